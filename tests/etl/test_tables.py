@@ -134,3 +134,21 @@ def test_stored_numbers_take_the_decimal_mark_of_the_text_around_them(tmp_path):
     CONNECTION.sql("from (values (7.00, 1.125), (8.00, 95)) t(stay_id, note)").to_parquet(str(tmp_path / "t.parquet"))
     for name in ("t.xlsx", "t.parquet"):
         assert rows_of(tmp_path / name, decimal_mark=",") == [("7", "1,125"), ("8", "95")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("stay_id,note\n7.0,a\n,b\n", [("7", "a"), (None, "b")]),
+        ("stay_id,note\n7.0,a\n7.1,b\n", [("7.0", "a"), ("7.1", "b")]),
+        ("stay_id,note\n7,1\nTotal,1\n", [("7", "1")]),
+        ("note,stay_id\nTotal,7\n", [("7", "Total")]),
+        ("stay_id,note\n7\0\0,a\0\n\0\0", [("7", "a")]),
+        ("```csv\nstay_id,note\n7,a\n```\n", [("7", "a")]),
+    ],
+)
+def test_what_programs_add_to_a_table_is_left_out(tmp_path, text, expected):
+    (tmp_path / "t.csv").write_text(text)
+    with duckdb.connect() as connection:
+        table = open_table(connection, tmp_path / "t.csv", ["stay_id", "note"])
+        assert connection.execute(f"select stay_id, note from ({table.query})").fetchall() == expected

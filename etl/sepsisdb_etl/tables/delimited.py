@@ -4,8 +4,9 @@ import csv
 import glob
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -14,10 +15,13 @@ from typing import Any
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.archives import check_expansion
 from sepsisdb_etl.tables.header import MAX_ROW_BYTES, ROWS_SEARCHED, Header
+from sepsisdb_etl.tables.table import Table
 from sepsisdb_etl.warehouse import literal, quoted
 
 SEPARATORS = ",;\t|"
 _TOP_CHARACTERS = 130_000
+_ID = re.compile(r".*_id|.*(record|stay|item)id")
+_TOTALS = ["Total", "TOTAL", "Totals", "Total:", "Grand Total", "Sum", "Summe", "Gesamt"]
 _NEITHER_QUOTE_NOR_LINE_END = bytes(set(range(256)) - set(b'"\r\n'))
 
 
@@ -46,8 +50,8 @@ def blocks(path: Path, encoding: str | None) -> Iterator[Any]:
             yield block
 
 
-def select_delimited(path: Path, header: Header, file: str) -> tuple[dict[str, str], str]:
-    """The headings by column name, and a select of those columns that fails on a row of another length."""
+def select_delimited(path: Path, header: Header, file: str) -> Table:
+    """The file's columns, not yet trimmed. Its select fails on a row of another length."""
     with opened(path, "utf-8-sig") as text:
         top = text.read(_TOP_CHARACTERS)
     if not top.strip():
@@ -60,11 +64,15 @@ def select_delimited(path: Path, header: Header, file: str) -> tuple[dict[str, s
     ]
     separator, header_row, row = candidates[header.best_row(row for _, _, row in candidates)]
     names = header.names(row, file)
+    below = [each for between, number, each in candidates if between == separator and number > header_row]
+    units = header.units(names, below)
+    if units is not None:
+        header_row, below = header_row + 1, below[1:]
 
     # Only the lenient reader takes mixed line ends and blank lines, but it pads and cuts rows in silence.
     # So it is given a spare column, and empty fields stay '', to tell them from padding.
     fields = [f"c{position}" for position in range(len(row) + 1)]
-    spans_lines, is_unclosed = _quoting(path)
+    spans_lines, is_unclosed, has_nul, has_totals = _oddities(path)
     scan = (
         f"read_csv({literal(glob.escape(str(path)))}, columns = {dict.fromkeys(fields, 'varchar')}, "
         f"auto_detect = false, header = false, skip = {header_row}, delim = {literal(separator)}, "
@@ -83,12 +91,26 @@ def select_delimited(path: Path, header: Header, file: str) -> tuple[dict[str, s
         is_whole += "".join(f" and not {_holds_rows(field, separator, len(row))}" for field in fields[:-1])
     # Files joined end to end repeat their header.
     is_header = " and ".join(f"c{position} = {literal(row[position])}" for position in list(names)[-2:])
-    return {name: row[position].strip() for position, name in names.items()}, (
-        f"select {', '.join(f'c{position} as {quoted(name)}' for position, name in names.items())} from {scan} "
-        f"where case when {is_whole} then case when {is_header} then false else true end "
-        f"when regexp_matches(concat({', '.join(fields)}), '^[\\s\\x1a]*$') then false "
+    # Fixed-width exports pad with NUL.
+    cells = {position: f"replace(c{position}, chr(0), '')" if has_nul else f"c{position}" for position in names}
+    ids = [position for position, name in names.items() if name in header.expected and _ID.fullmatch(name)]
+    for position in ids:
+        if _are_floats(cell.strip() for each in below for cell in each[position : position + 1]):
+            cells[position] = rf"regexp_replace({cells[position]}, '^\s*(-?\d+)\.0\s*$', '\1')"
+    is_totals = f"list_contains({_TOTALS}, c0)" if has_totals and 0 in ids else "false"
+    query = (
+        f"select {', '.join(f'{cells[position]} as {quoted(name)}' for position, name in names.items())} from {scan} "
+        f"where case when {is_whole} then case when {is_header} then false when {is_totals} then false else true end "
+        f"when regexp_matches(concat({', '.join(fields)}), '^[\\s\\x1a\\x00`]*$') then false "
         f"else error({literal(ragged)} || left(concat_ws({literal(separator)}, {', '.join(fields)}), 200)) end"
     )
+    return Table({name: row[position].strip() for position, name in names.items()}, query, units or {})
+
+
+def _are_floats(ids: Iterable[str]) -> bool:
+    """pandas writes 7 as 7.0 once any id in the column is missing. Beside 7.1, that is an id of its own."""
+    filled = [each for each in ids if any(map(str.isdigit, each))]
+    return bool(filled) and all(re.fullmatch(r"-?\d+\.0", each) for each in filled)
 
 
 def _holds_rows(field: str, separator: str, width: int) -> str:
@@ -106,14 +128,14 @@ def _is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def _quoting(path: Path) -> tuple[bool, bool]:
-    """Whether a quote is still open at some line end, and whether at the file's end.
+def _oddities(path: Path) -> tuple[bool, bool, bool, bool]:
+    """Whether a quote is still open at some line end, or at the file's end; if it has a NUL, or may end in totals.
 
     The lenient reader allows the first only on one thread, and on the second takes the rest as one field.
     """
-    unpaired = sum(
-        block.translate(None, _NEITHER_QUOTE_NOR_LINE_END).replace(b'""', b"").count(b'"')
-        for block in blocks(path, None)
-        if b'"' in block
-    )
-    return unpaired > 0, unpaired % 2 == 1
+    unpaired, has_nul, block = 0, False, b""
+    for block in blocks(path, None):
+        has_nul |= b"\0" in block
+        if b'"' in block:
+            unpaired += block.translate(None, _NEITHER_QUOTE_NOR_LINE_END).replace(b'""', b"").count(b'"')
+    return unpaired > 0, unpaired % 2 == 1, has_nul, any(word.encode() in block for word in _TOTALS)

@@ -11,6 +11,9 @@ MAX_COLUMNS = 2000
 MAX_ROW_BYTES = 1_000_000
 ROWS_SEARCHED = 50
 
+_NUMBER_OR_TIME = re.compile(r"[-<>]?[.,]?\d[-\d\s.,:/TZ+]*")
+_NO_UNIT = re.compile(r"-*|\N{EN DASH}|n/?a|nan|null", re.IGNORECASE)
+
 
 class MissingColumns(SepsisdbError):
     """The file can be read, but is not the table that was asked for."""
@@ -61,6 +64,20 @@ class Header:
                     name += "_"
                 names[position] = name
         return dict(sorted(names.items()))
+
+    def units(self, names: Mapping[int, str], rows: Sequence[Sequence[str]]) -> dict[str, str] | None:
+        """What the first of the ``rows`` under the header says, if it has no key, and only words, over numbers."""
+        if len(self.required) < 2 or len(rows) < 2 or len(rows[0]) <= max(names):
+            return None
+        units = {}
+        for position, name in names.items():
+            cell, *below = ("".join(row[position : position + 1]).strip() for row in rows)
+            if not _NO_UNIT.fullmatch(cell):
+                values = [bool(_NUMBER_OR_TIME.fullmatch(each)) for each in below if each]
+                if name == self.required[0] or _NUMBER_OR_TIME.fullmatch(cell) or 2 * sum(values) < len(values):
+                    return None
+                units[name] = re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell)
+        return units
 
     def _spellings(self, name: str) -> list[str]:
         return [_letters(heading) for heading in (*self.aliases.get(name, ()), name)]

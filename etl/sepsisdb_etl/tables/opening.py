@@ -4,13 +4,14 @@ import logging
 import tempfile
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.tables.columnar import select_parquet
 from sepsisdb_etl.tables.delimited import blocks, select_delimited
 from sepsisdb_etl.tables.header import Header, MissingColumns
+from sepsisdb_etl.tables.table import Table
 from sepsisdb_etl.tables.workbook import sheets_as_csv
 from sepsisdb_etl.warehouse import quoted
 from sepsisdb_etl.warehouse.connections import Connection
@@ -19,16 +20,12 @@ _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".psv")
 _SUFFIXES = (".parquet", ".xlsx", *_TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in _TEXT_SUFFIXES))
 
 
-@dataclass(frozen=True)
-class Table:
-    headings: dict[str, str]
-    """Each column that the file has, by name, with its heading as written."""
-    query: str
-    """A select of those columns as trimmed text, null where empty. Optional columns that it lacks are null."""
-
-
 def is_table(path: Path) -> bool:
     return path.name.lower().endswith(_SUFFIXES) and path.is_file()
+
+
+def is_text(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(_TEXT_SUFFIXES)
 
 
 def open_table(
@@ -48,17 +45,19 @@ def open_table(
     """
     header = Header(required, optional, aliases or {})
     if path.suffix.lower() == ".parquet":
-        headings, rows = select_parquet(connection, path, header, decimal_mark)
+        table = Table(*select_parquet(connection, path, header, decimal_mark))
     elif path.suffix.lower() == ".xlsx" or encoding:
-        headings, rows = _select_converted(connection, path, header, encoding, decimal_mark)
+        table = _select_converted(connection, path, header, encoding, decimal_mark)
     else:
-        headings, rows = select_delimited(path, header, path.name)
+        table = select_delimited(path, header, path.name)
+    headings = table.headings
 
     texts = [f"{_trimmed(quoted(name))} as {quoted(name)}" for name in headings]
     absent = [f"null::varchar as {quoted(name)}" for name in optional if name not in headings]
     first, every = quoted(next(iter(headings))), ", ".join(map(quoted, headings))
     is_filled = f"case when {first} >= '!' then true else trim(concat({every})) != '' end"
-    return Table(headings, f"select {', '.join(texts + absent)} from ({rows}) where {is_filled}")
+    query = f"select {', '.join(texts + absent)} from ({table.query}) where {is_filled}"
+    return replace(table, query=query, is_text=is_text(path))
 
 
 def _trimmed(text: str) -> str:
@@ -71,7 +70,7 @@ def _trimmed(text: str) -> str:
 
 def _select_converted(
     connection: Connection, path: Path, header: Header, encoding: str | None, decimal_mark: str
-) -> tuple[dict[str, str], str]:
+) -> Table:
     """Read what DuckDB cannot into a temporary table, by way of UTF-8 CSV. Every sheet with the header counts."""
     with tempfile.TemporaryDirectory() as folder:
         if path.suffix.lower() == ".xlsx":
@@ -91,9 +90,12 @@ def _select_converted(
                 "%s: sheets not read, as they lack the columns %s: %.300s. Save any other table as its own file.",
                 *(path.name, " and ".join(header.required), ", ".join(refusals)),
             )
+        if any(sheet.units != sheets[0].units for sheet in sheets):
+            raise SepsisdbError(f"The sheets of {path.name} differ in their row of units. Save each as its own file.")
         name = f"table_{uuid.uuid4().hex}"
-        connection.execute(f"create temp table {name} as {' union all by name '.join(rows for _, rows in sheets)}")
-    return {name: heading for headings, _ in sheets for name, heading in headings.items()}, f"from {name}"
+        connection.execute(f"create temp table {name} as {' union all by name '.join(sheet.query for sheet in sheets)}")
+    headings = {name: heading for sheet in sheets for name, heading in sheet.headings.items()}
+    return Table(headings, f"from {name}", sheets[0].units)
 
 
 def _as_utf8(path: Path, encoding: str, folder: Path) -> Path:

@@ -1,5 +1,6 @@
 import shutil
 
+import duckdb
 import pytest
 from click.testing import CliRunner
 
@@ -156,16 +157,68 @@ def test_thousands_marks_are_removed_only_where_they_are_certain(read, decimal, 
     assert values == [*unclear, "1203.5", "1203.5", "12500", ">1200", "1250000", "-3.5", "038.9", "0.125"]
 
 
-def test_a_point_before_three_digits_is_not_trusted_among_decimal_commas(read):
-    text = "encounter_id;occurred_at;temperature;urine_output\nA;2024-01-01 01:00;38,5;1.250\n"
-    assert read("select problem from events", events=text) == [(None,), ("point could mark decimals or thousands",)]
+@pytest.mark.parametrize(
+    ("value", "others", "expected"),
+    [
+        ("1,250", ["38.5"], ("1250", None)),
+        ("1,250", ["0,125"], ("1.250", None)),
+        ("1,250", ["1,250,000"], ("1250", None)),
+        ("1,250", ["70"] * 2500 + ["38.5"], ("1250", None)),
+        ("1,250", ["70", "7.352", "A41.9"], ("1,250", None)),
+        ("1,250", ["38.5"] * 2500 + ["38,5"], ("1,250", None)),
+        ("1.250", ["38,5"], ("1250", None)),
+        ("1.250", ["70"], ("1.250", None)),
+        ("1.250", ["38,5"] * 2500 + ["38.5"], ("1.250", "point could mark decimals or thousands")),
+        ("(3.5)", ["2.5"], ("-3.5", None)),
+        ("(1,250)", ["2.5"], ("-1250", None)),
+        ("(3.5)", ["2.5"] * 2500 + ["-1"], ("(3.5)", None)),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_the_rest_of_the_file_settles_a_number_or_leaves_it_unclear(read, value, others, expected):
+    text = "encounter_id;occurred_at;attribute;value\n" + "".join(f"A;2024-01-01;x;{v}\n" for v in [value, *others])
+    assert read("select value, problem from events limit 1", events=text) == [expected]
+
+
+def test_a_stored_number_is_not_read_by_the_decimal_commas_of_the_text_beside_it(read, tmp_path):
+    row = "select 'A' as encounter_id, '2024-01-01' as occurred_at, '38,5' as temperature, 1.125 as creatinine"
+    duckdb.sql(row).write_parquet(str(tmp_path / "events.parquet"))
+    assert read("select value from events") == [("38,5",), ("1.125",)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "encounter_id,occurred_at,lactate,heart_rate\n,,(mg/dL),-\nA,2024-01-01,18,\n",
+        "encounter_id,occurred_at,attribute,value\n,,,mg/dL\nA,2024-01-01,lactate,18\n",
+        "encounter_id,occurred_at,Lactate \uff08mg/dL\uff09\nA,2024-01-01,18\n",
+    ],
+)
+def test_units_in_a_row_of_their_own_or_in_wide_brackets(read, text):
+    assert read("select attribute, value, unit from events", events=text) == [("lactate", "18", "mg/dL")]
+
+
+def test_a_first_row_of_words_is_no_row_of_units(read):
+    text = "encounter_id,occurred_at,attribute,value\n-,,culture,blood\nA,2024-01-01,lactate,2\n"
+    assert read("select value, unit from events", events=text) == [("blood", None), ("2", None)]
+
+
+@pytest.mark.parametrize(("values", "warns"), [("1,250;70", True), ("1,250;38.5", False), ("1.250;70", False)])
+def test_a_number_that_stays_unclear_names_the_option(read, caplog, values, warns):
+    read("from events", events=f"encounter_id;occurred_at;urine_output;temperature\nA;2024-01-01;{values}\n")
+    assert ("--decimal" in caplog.text) == warns
+
+
+def test_a_weight_in_pounds_by_the_row_of_units_is_refused(read):
+    with pytest.raises(SepsisdbError, match="weight_kg in lb"):
+        read("", encounters="encounter_id,admitted_at,weight_kg\n,,lb\nA,2024-01-01,180\n")
 
 
 def test_full_width_digits_and_a_trailing_minus(read):
-    written = ["\uff14\uff0e\uff12", "\uff1c0.1", "3,5-", "10-", "A41.-", "(3.5)"]
+    written = ["\uff14\uff0e\uff12", "\uff1c0.1", "3,5-", "10-", "A41.-"]
     text = "encounter_id;occurred_at;attribute;value\n" + "".join(f"A;2024-01-01;x;{value}\n" for value in written)
     values = [value for (value,) in read("select value from events", events=text)]
-    assert values == ["4.2", "<0.1", "-3,5", "-10", "A41.-", "(3.5)"]
+    assert values == ["4.2", "<0.1", "-3,5", "-10", "A41.-"]
 
 
 @pytest.mark.parametrize("never", ["9999-12-31", "1900-01-01 00:00:00.000", "1970-01-01", "0000-00-00 00:00:00"])

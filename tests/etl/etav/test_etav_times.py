@@ -20,6 +20,8 @@ def test_spellings_of_a_time(read):
         *("31/01/2024 14:05", "31.01.2024, 14:05:00", "31/1/24 14:05", "31-01-2024T14:05:00.0000000"),
         *("2024-01-31T14:05Z", "2024-01-31 15:05+01", "2024-01-31T10:35:00-03:30", "2024-01-31 19:35:00 +0530"),
         *("2024-01-31 14:05:00 UTC", "31/01/2024 3:05 PM +01:00"),
+        *("2024-01-31 09:05:00 EST", "2024-01-31T15:05CET", "31.01.2024 15:05 MEZ", "31 Jan 2024 11:05 PM (JST)"),
+        *("2024-02-01 00:35 ACDT", "45322.58681", "45322,5868055556"),
     ]
     rows = read("select occurred_at, date_only, problem from events", events=events(*spellings))
     assert dict(zip(spellings, rows, strict=True)) == dict.fromkeys(spellings, ("2024-01-31 14:05:00", None, None))
@@ -38,16 +40,56 @@ def test_a_result_known_on_a_bare_date_is_known_when_it_ends(read):
 
 
 @pytest.mark.parametrize(
-    "stray", ["soon", "2024-02-30 10:00", "13/13/2024", "infinity", "2024-01-31 14:05 EST", "14:05"]
+    "stray", ["soon", "2024-02-30 10:00", "13/13/2024", "infinity", "2024-01-31 14:05 XYZ", "14:05"]
 )
 def test_a_stray_time_is_kept_with_its_reason(read, stray):
     rows = read("select occurred_at, problem from events", events=events("2024-01-31 14:05", stray))
     assert rows[1] == (None, f"unreadable occurred_at: {stray}")
 
 
-def test_a_column_of_serial_numbers_is_refused(read):
-    with pytest.raises(SepsisdbError, match=r"events\.csv: occurred_at holds '45322\.5'"):
-        read("", events=events("45322.5", "45323.5"))
+@pytest.mark.parametrize("numbers", [["23406", "23407"], ["120", "600", "45322"]])
+def test_a_column_of_other_counts_than_serial_numbers_is_refused(read, numbers):
+    with pytest.raises(SepsisdbError, match=rf"events\.csv: occurred_at holds '{numbers[0]}'"):
+        read("", events=events(*numbers))
+
+
+@pytest.mark.parametrize(("other", "date_only"), [("45323", "True"), ("45323.25", None)])
+def test_a_whole_serial_number_is_midnight_among_times_and_else_a_bare_date(read, other, date_only):
+    rows = read("select occurred_at, date_only from events", events=events("45322", other))
+    assert rows[0] == ("2024-01-31 00:00:00", date_only)
+
+
+@pytest.mark.parametrize("time", ["0.25", "06:00", "600"])
+def test_a_serial_number_with_its_time_in_another_column(read, time):
+    text = f"encounter_id,occurred_at,occurred_time,lactate\nA,45322,{time},2\n"
+    assert read("select occurred_at, date_only from events", events=text) == [("2024-01-31 06:00:00", None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "timezone", "utc"),
+    [
+        ("CST", "America/Chicago", "18:00"),
+        ("CST", "Asia/Shanghai", "04:00"),
+        ("IST", "Asia/Kolkata", "06:30"),
+        ("IST", "Europe/Dublin", "11:00"),
+        ("EST", "Asia/Kolkata", "17:00"),
+    ],
+)
+def test_the_timezone_option_settles_a_shared_abbreviation(read, name, timezone, utc):
+    text = events(f"2024-01-31 12:00 {name}")
+    assert read("select occurred_at::time from events", events=text, options={"timezone": timezone}) == [(f"{utc}:00",)]
+
+
+@pytest.mark.parametrize("timezone", [None, "America/New_York"])
+def test_a_shared_abbreviation_names_the_option(read, timezone):
+    with pytest.raises(SepsisdbError, match=r"is in CST\..*--timezone"):
+        read("", events=events("2024-01-31 12:00 CST"), options={"timezone": timezone})
+
+
+def test_abbreviations_tell_apart_the_hour_that_occurs_twice(read):
+    text = events("2024-11-03 01:30 EDT", "2024-11-03 01:30 EST")
+    rows = read("select occurred_at::time from events", events=text, options={"timezone": "America/New_York"})
+    assert rows == [("05:30:00",), ("06:30:00",)]
 
 
 @pytest.mark.parametrize(

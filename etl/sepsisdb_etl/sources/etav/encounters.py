@@ -1,7 +1,9 @@
 """The encounters table. A stay has no reject to become, so a value that cannot be read stops the load."""
 
 import logging
+import re
 
+from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.etav.numbers import narrowed
 from sepsisdb_etl.sources.etav.times import Clock, end_of_day, read_clock
 from sepsisdb_etl.sources.etav.words import died, is_blank, is_strange_sex, sex, unless_blank, yes_or_no
@@ -13,7 +15,7 @@ _ENDS = ["discharged_at", "hospital_discharged_at", "died_at"]
 _TIMES = ["admitted_at", "hospital_admitted_at", *_ENDS]
 _TEXTS = ["patient_id", "admission_type", "site", "unit"]
 _FLAGS = {"is_icu": yes_or_no, "died": died}
-_NUMBERS = ["age", "weight_kg"]
+_NUMBERS = {"age": "y|yrs?|years?", "weight_kg": "kg"}
 
 REQUIRED = ["encounter_id", "admitted_at"]
 OPTIONAL = [*_TIMES[1:], *_TEXTS, *_FLAGS, *_NUMBERS, "sex"]
@@ -21,6 +23,11 @@ COLUMNS = [*REQUIRED, *OPTIONAL]
 
 
 def select(connection: Connection, table: Table, options: SourceOptions) -> str:
+    for name, units in _NUMBERS.items():
+        if name in table.units and not re.fullmatch(units, table.units[name], re.IGNORECASE):
+            raise SepsisdbError(
+                f"The row of units gives {name} in {table.units[name]}. Convert it: age is in years, weight in kg."
+            )
     times = [name for name in _TIMES if name in table.headings]
     clock = read_clock(connection, table.query, times, options)
     rows = clock.with_times(f"select {', '.join(COLUMNS)} from ({table.query})", times)
@@ -85,7 +92,7 @@ def _time(name: str, clock: Clock) -> str:
 
 def _number(text: str) -> str:
     """De-identified ages are written '> 89' or '90+', and an infant's '<1'."""
-    bare = f"regexp_replace(replace({narrowed(text)}, ',', '.'), '(?i)^[>≥]=?|\\+$|\\s*(kg|y|yrs?|years?)$', '', 'g')"
+    bare = f"regexp_replace(replace({narrowed(text)}, ',', '.'), '(?i)^[>≥]=?|\\+$|\\s*({_NUMBERS[text]})$', '', 'g')"
     return (
         f"case when {text} similar to '< ?1' then 0 when isfinite(try_cast({bare} as double)) then {bare}::double end"
     )

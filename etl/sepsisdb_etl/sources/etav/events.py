@@ -1,6 +1,8 @@
 """The events table. A row that cannot be read is kept with its `problem`, and becomes a reject."""
 
-from sepsisdb_etl.sources.etav.numbers import has_unclear_point, ungrouped
+import logging
+
+from sepsisdb_etl.sources.etav.numbers import read_notation
 from sepsisdb_etl.sources.etav.times import Clock, check_readable, end_of_day, read_clock
 from sepsisdb_etl.sources.etav.wide import long_rows
 from sepsisdb_etl.sources.etav.words import is_blank, unless_blank, yes_or_no
@@ -22,7 +24,13 @@ def select(connection: Connection, table: Table, options: SourceOptions, file: s
     for name in times:
         check_readable(connection, table.query, name, clock)
 
-    is_unclear = has_unclear_point(connection, rows, options.decimal)
+    notation = read_notation(connection, rows, "value", options.decimal, table.is_text)
+    if notation.has_unclear_numbers:
+        logging.getLogger(__name__).warning(
+            "%s does not show whether values such as 1,250 have decimals or thousands, so some may be rejected. "
+            "To say which, undo the load and give --decimal point or --decimal comma.",
+            file,
+        )
     rows = clock.with_times(rows, times)
     if not clock.timezone:
         rows = _with_stay_zones(connection, rows, encounters)
@@ -31,12 +39,12 @@ def select(connection: Connection, table: Table, options: SourceOptions, file: s
         "encounter_id": "encounter_id",
         **{name: _time(name, clock) if name in times else "null::timestamp" for name in _TIMES},
         "attribute": "attribute",
-        "value": ungrouped("value", options.decimal),
+        "value": notation.plain("value"),
         "unit": unless_blank("unit"),
         "event_id": unless_blank("event_id"),
         "retracted": yes_or_no("retracted"),
         "date_only": "occurred_at_is_date",
-        "problem": _problem(times, is_unclear),
+        "problem": _problem(times, notation.has_unclear_point("value")),
     }
     return f"select {', '.join(f'{value} as {name}' for name, value in columns.items())} from ({rows})"
 

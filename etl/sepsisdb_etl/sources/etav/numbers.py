@@ -1,14 +1,21 @@
-"""Numbers with grouped thousands. Only 1,250 and 1.250 can mean two things, and those are never guessed at."""
+"""Numbers as people write them. 1,250, 1.250 and (3.5) can mean two things, so only their file can settle them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.etav.times import SAMPLE_ROWS
+from sepsisdb_etl.sources.etav.words import is_blank
 from sepsisdb_etl.sources.options import DECIMAL_MARKS
-from sepsisdb_etl.warehouse.connections import Connection
+from sepsisdb_etl.warehouse.connections import Connection, literal, quoted
 
-_START = r"[-−<>=≤≥ ]*[1-9]\d{0,2}"  # noqa: RUF001
+_BOUND = r"[-<>=≤≥ ]*"
+_START = rf"{_BOUND}[1-9]\d{{0,2}}"
 _SPACE = r"[ ''’\x{202f}\x{2009}]"  # noqa: RUF001
 _UNCLEAR = rf"{_START}[.,]\d{{3}}"
-_NARROW = "0123456789.,<>=/%+-"
+_DIGITS = rf"[.,]?\d([\d.,]|{_SPACE})*"
+_EXPONENT = r"\d([.,]\d+)?E\+\d\d"
+_NARROW = "0123456789.,<>=/%+-()"
 _FULL_WIDTH = "".join(chr(ord(character) + 0xFEE0) for character in _NARROW)
 
 
@@ -17,30 +24,124 @@ def narrowed(text: str) -> str:
     return f"translate({text}, '{_FULL_WIDTH}\N{MINUS SIGN}', '{_NARROW}-')"
 
 
-def ungrouped(text: str, decimal: str | None) -> str:
-    """SQL for ``text`` without thousands marks, where its own form or the file's ``decimal`` mark shows them."""
+@dataclass(frozen=True)
+class Notation:
+    """SQL for the numbers of one file."""
+
+    decimal: str | None = None
+    brackets_negate: bool = False
+    has_decimal_commas: bool = False
+    has_unclear_numbers: bool = False
+
+    def plain(self, text: str) -> str:
+        """``text`` in ASCII, with its sign first and without thousands marks. A decimal comma may remain."""
+        without_commas, without_points = "replace(t, ',', '')", "replace(replace(t, '.', ''), ',', '.')"
+        unclear = {None: "t", "point": without_commas, "comma": without_points}[self.decimal]
+        ungrouped = rf"""case
+            when t similar to '{_UNCLEAR}' then {unclear}
+            when t similar to '{_START}(,\d{{3}})+(\.\d+)?' then {without_commas}
+            when t similar to '{_START}(\.\d{{3}})+(,\d+)?' then {without_points}
+            when t similar to '{_START}({_SPACE}\d{{3}})+([.,]\d+)?' then regexp_replace(t, '{_SPACE}', '', 'g')
+            else t
+        end"""
+        # SAP writes the sign last.
+        negative = f"({_DIGITS})-" + rf"|\(({_DIGITS})\)" * self.brackets_negate
+        digits = r"\1" + r"\3" * self.brackets_negate
+        signed = f"regexp_replace({narrowed(text)}, '^(?:{negative})$', '-{digits}')"
+        is_plain = f"try_cast({text} as double) is not null" + f" and '.' not in {text}" * (self.decimal == "comma")
+        return f"case when {is_plain} then {text} else list_transform([{signed}], lambda t: {ungrouped})[1] end"
+
+    def has_unclear_point(self, text: str) -> str:
+        """Whether ``text`` is such as 1.250 in a file with both decimal marks, where it may be 1250."""
+        return rf"{text} similar to '{_START}\.\d{{3}}'" if self.has_decimal_commas and not self.decimal else "false"
+
+
+def read_notation(connection: Connection, rows: str, column: str, decimal: str | None, is_text: bool) -> Notation:
+    """The notation of a column of a select. Only commas or brackets in its first rows cost a pass over it.
+
+    Unless the file ``is_text``, some of its numbers were stored as such, and say nothing of how the rest are written.
+    """
     if decimal not in (None, *DECIMAL_MARKS):
         raise SepsisdbError(f"'{decimal}' is not a decimal mark. Choose {' or '.join(DECIMAL_MARKS)}.")
-    without_commas, without_points = f"replace({text}, ',', '')", f"replace(replace({text}, '.', ''), ',', '.')"
-    unclear = {None: text, "point": without_commas, "comma": without_points}[decimal]
-    is_plain = "false" if decimal == "comma" else f"try_cast({text} as double) is not null"
-    # SAP writes the sign last.
-    read = rf"""case
-        when {text} similar to '{_UNCLEAR}' then {unclear}
-        when {text} similar to '{_START}(,\d{{3}})+(\.\d+)?' then {without_commas}
-        when {text} similar to '{_START}(\.\d{{3}})+(,\d+)?' then {without_points}
-        when {text} similar to '{_START}({_SPACE}\d{{3}})+([.,]\d+)?' then regexp_replace({text}, '{_SPACE}', '', 'g')
-        when {text} similar to '\d+([.,]\d\d?)?-' then '-' || {text}[:-2]
-        else {text}
+    texts = f"select {column} as text from ({rows})"
+    seen = _signs(connection, f"{texts} limit {SAMPLE_ROWS}")
+    if "brackets" in seen or (not decimal and seen & {"comma", "unclear comma"}):
+        seen = _signs(connection, texts)
+    marks = seen & set(DECIMAL_MARKS)
+    shown = marks.pop() if is_text and len(marks) == 1 else None
+    # Beside -1.5, brackets are no sign: laboratories put them round a provisional result.
+    brackets_negate = "brackets" in seen and "minus" not in seen
+    is_contested = "unclear comma" in seen or seen >= {"unclear point", "comma"}
+    return Notation(decimal or shown, brackets_negate, "comma" in seen, is_contested and not (decimal or shown))
+
+
+def with_plain_numbers(
+    connection: Connection,
+    rows: str,
+    columns: Sequence[str],
+    decimal: str | None,
+    whole: Sequence[str] = (),
+    top: str | None = None,
+) -> str:
+    """A select from a text file, with its columns of numbers respelled if its first rows show a need.
+
+    The ``whole`` ones among ``columns`` cannot have decimals, so any mark in them groups thousands.
+    ``top`` selects the first rows, where the caller has them at hand.
+    """
+    cells = ", ".join(f"{{name: {literal(name)}, is_whole: {name in whole}, text: {quoted(name)}}}" for name in columns)
+    # 12.000 can be a whole number that was written with three decimals.
+    is_odd = rf"try_cast(text as double) is null or is_whole and text similar to '{_START}\.\d{{3}}|{_EXPONENT}'"
+    numeric = dict(
+        connection.execute(rf"""
+            select name, bool_or(({is_odd}) and not suffix(text, '.000'))
+            from (
+                select distinct *
+                from (select unnest([{cells}], recursive := true) from (from ({top or rows}) limit {SAMPLE_ROWS}))
+            )
+            where not {is_blank("text")}
+            group by name having bool_and({narrowed("text")} similar to '[-+(]?{_DIGITS}([Ee][-+]?\d+)?[-)%]?')
+        """).fetchall()
+    )
+    if not numeric or not (any(numeric.values()) or decimal == "comma"):
+        return rows
+    measures = ", ".join(quoted(name) for name in numeric if name not in whole) or "null::varchar"
+    notation = read_notation(connection, f"select unnest([{measures}]) as text from ({rows})", "text", decimal, True)
+    plain = {name: (_whole if name in whole else notation.plain)(quoted(name)) for name in numeric}
+    return f"select * replace ({', '.join(f'{text} as {quoted(name)}' for name, text in plain.items())}) from ({rows})"
+
+
+def _whole(text: str) -> str:
+    """An exponent is undone only if no digit was lost to it."""
+    digits = f"regexp_replace({text}, '[.,]|E.*', '', 'g')"
+    return rf"""case
+        when {text} not similar to '{_EXPONENT}'
+            then regexp_replace({Notation(brackets_negate=True).plain(text)}, '^({_START})[.,](\d{{3}})$', '\1\2')
+        when length({digits}) = split_part({text}, '+', 2)::int + 1 then {digits}
+        else error('A spreadsheet has rounded ' || {text} || ' in {text}. Export the column in full, as text.')
     end"""
-    return f"case when {is_plain} then {text} else {narrowed(read)} end"
 
 
-def has_unclear_point(connection: Connection, rows: str, decimal: str | None) -> str:
-    """SQL for whether `value` is such as 1.250 in a file that starts with decimal commas, where it may be 1250."""
-    if decimal:
-        return "false"
-    commas = connection.execute(
-        rf"from (from ({rows}) limit {SAMPLE_ROWS}) where value similar to '[-<>]?\d+,\d\d?' limit 1"
-    ).fetchall()
-    return rf"value similar to '{_START}\.\d{{3}}'" if commas else "false"
+def _signs(connection: Connection, texts: str) -> set[str]:
+    """What the numbers among ``texts`` show of their decimal mark and of their way to write a negative."""
+    shown = {
+        "unclear comma": rf"bare similar to '{_START},\d{{3}}'",
+        "unclear point": rf"bare similar to '{_START}\.\d{{3}}'",
+        "point": rf"bare not similar to '{_UNCLEAR}' and bare similar to '{_shows('.', ',')}'",
+        "comma": rf"bare not similar to '{_UNCLEAR}' and bare similar to '{_shows(',', '.')}'",
+        "brackets": rf"text similar to '\({_DIGITS}\)'",
+        "minus": f"text similar to '-{_DIGITS}|{_DIGITS}-'",
+    }
+    [answers] = connection.execute(f"""
+        select {", ".join(f"bool_or({test})" for test in shown.values())}
+        from (
+            select *, trim(text, '()-% ') as bare
+            from (select {narrowed("text")} as text from (select distinct * from ({texts})))
+        )
+    """).fetchall()
+    return {sign for sign, is_shown in zip(shown, answers, strict=True) if is_shown}
+
+
+def _shows(decimal: str, thousands: str) -> str:
+    """With a point: 2.5, 1,203.5 and 1,250,000."""
+    grouped = rf"{_START}(([{thousands}]|{_SPACE})\d{{3}})+"
+    return rf"({_BOUND}\d*|{grouped})[{decimal}]\d+|{_START}([{thousands}]\d{{3}}){{2,}}"

@@ -1,9 +1,11 @@
 """Reads times as they are written, with no guess where a date or a zone could mean two things."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 from sepsisdb_etl.errors import SepsisdbError, suggestion
 from sepsisdb_etl.sources.etav.words import is_blank
+from sepsisdb_etl.sources.etav.zones import ABBREVIATIONS, offsets
 from sepsisdb_etl.sources.options import DATE_ORDERS, SourceOptions
 from sepsisdb_etl.tables import Table
 from sepsisdb_etl.warehouse import literal
@@ -14,7 +16,12 @@ SAMPLE_ROWS = 2000
 _ZONE = r"\s?(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?)"
 _PLAIN = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d\.\d+)?"
 _ISO = rf"\d{{4}}[-/]\d\d?[-/]\d\d?([T ]\d\d?:\d\d(:\d\d(\.\d+)?)?({_ZONE})?)?"
-_ZONED = rf"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?){_ZONE}$"
+_ABBREVIATED = rf"\s?\(?({'|'.join(ABBREVIATIONS)})\)?"
+_MINUTE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)"
+_ZONED = rf"{_MINUTE}(?:{_ZONE}|{_ABBREVIATED})$"
+# Days since 1899-12-30, for 1982 to 2228. Smaller counts are as likely to be SAS's, Stata's or R's, or minutes.
+_SERIAL = r"([3-9]|1[01])\d{4}"
+_FRACTION = r"[.,]\d+"
 _NUMERIC_DATE = r"^\d\d?[-/.]\d\d?[-/.]\d\d"
 
 # Separators in the date are turned into spaces first. %y comes before %Y, which would read 24 as the year 24.
@@ -37,6 +44,8 @@ class Clock:
 
     date_order: str | None
     timezone: str | None
+    timed_serials: tuple[str, ...] = ()
+    """The columns whose serial numbers have times of day, so that a whole one is midnight and no bare date."""
 
     def written(self, text: str) -> str:
         """The time as it reads, without its zone; null if it cannot be read."""
@@ -59,10 +68,16 @@ class Clock:
     def offset(self, text: str) -> str:
         """Minutes ahead of UTC that the text states; null if it states no zone."""
         sign, hours, minutes = (f"regexp_extract({text}, '{_ZONED}', {group})" for group in (2, 3, 4))
+        name, known = f"regexp_extract({text}, '{_ZONED}', 5)", offsets(self.timezone)
+        cure = "Several zones have that name: say which with --timezone, such as America/Chicago or Asia/Kolkata."
         return f"""case
-            when suffix({text}, 'Z') then 0
+            when suffix({text}, 'Z') and {text}[-2] < 'A' then 0
             when {text} similar to '[^ ]*[T ][\\d:.]+[+-]\\d\\d:\\d\\d'
                 then {text}[-6:-4]::int * 60 + ({text}[-6] || {text}[-2:])::int
+            when {name} != '' then coalesce(
+                {list(known.values())}[list_position({list(known)}, {name})],
+                error(concat('The time ''', {text}, ''' is in ', {name}, '. {cure}'))
+            )
             when regexp_matches({text}, '{_ZONED}')
                 then if({sign} = '-', -1, 1) * (('0' || {hours})::int * 60 + ('0' || {minutes})::int)
         end"""
@@ -82,7 +97,17 @@ class Clock:
             f"case when not {text}_is_plain then {_is_bare_date(text)} end as {text}_is_date"
             for text in columns
         ]
-        return f"select *, {', '.join(read)} from (select *, {', '.join(plain)} from ({_with_colons(rows, columns)}))"
+        return f"select *, {', '.join(read)} from (select *, {', '.join(plain)} from ({self.respelled(rows, columns)}))"
+
+    def respelled(self, rows: str, columns: list[str]) -> str:
+        """``rows`` with a colon in every time of day, and with dates for serial numbers."""
+        texts = [
+            f"case when ':' in {text} then {text} "
+            f"when {_is_serial(text)} then {_from_serial(text, text in self.timed_serials)} "
+            f"else {_with_colons(text)} end as {text}"
+            for text in columns
+        ]
+        return f"select * replace ({', '.join(texts)}) from ({rows})" if columns else rows
 
     def stored(self, written: str, offset: str) -> str:
         """UTC where the text or the ``timezone`` option gives a zone, and else the time as it reads."""
@@ -114,38 +139,55 @@ def with_times_of_day(table: Table) -> Table:
         # Spreadsheets and pandas write a date as its midnight.
         date = rf"regexp_replace({day}, '[T ]0?0:00(:00(\.0+)?)?$', '')"
         clock = rf"if({time} similar to '\d{{1,4}}', regexp_replace(lpad({time}, 4, '0'), '(..)$', ':\1'), {time})"
-        joined.append(
-            f"if({is_blank(day)} or {is_blank(time)} or ':' in {date}, {day}, {date} || ' ' || {clock}) as {day}"
-        )
+        joined.append(f"""case
+            when {is_blank(day)} or {is_blank(time)} or ':' in {date} then {day}
+            when {day} not similar to '{_SERIAL}' then {date} || ' ' || {clock}
+            when {time} similar to '0{_FRACTION}' then {_from_serial(f"{day} || {time}[2:]", True)}
+            else {_from_serial(day, False)} || ' ' || {clock}
+        end as {day}""")
     headings = {name: heading for name, heading in table.headings.items() if name not in pairs}
-    return Table(headings, f"select * replace ({', '.join(joined)}) from ({table.query})")
+    return replace(table, headings=headings, query=f"select * replace ({', '.join(joined)}) from ({table.query})")
 
 
 def end_of_day(written: str) -> str:
     return f"{written} + interval '23:59:59'"
 
 
-def read_clock(connection: Connection, rows: str, columns: list[str], options: SourceOptions) -> Clock:
-    """The clock for the time ``columns`` of a select. Only dates such as 31/01/2024 cost a pass over it."""
+def read_clock(
+    connection: Connection, rows: str, columns: list[str], options: SourceOptions, top: str | None = None
+) -> Clock:
+    """The clock for the time ``columns`` of a select. Only dates such as 31/01/2024 cost a pass over it.
+
+    ``top`` selects its first rows, where the caller has them at hand.
+    """
     if options.date_order not in (None, *DATE_ORDERS):
         raise SepsisdbError(f"'{options.date_order}' is not a date order. Choose {' or '.join(DATE_ORDERS)}.")
     if options.timezone:
         zones = [name for (name,) in connection.execute("select name from pg_timezone_names()").fetchall()]
         if options.timezone not in zones:
             raise SepsisdbError(f"'{options.timezone}' is not a time zone. {suggestion(options.timezone, zones)}")
+    tests = [f"regexp_matches({text}, '{_NUMERIC_DATE}')" for text in columns]
+    tests = [" or ".join(tests), *(f"{text} similar to '{_SERIAL}{_FRACTION}'" for text in columns)]
+    [(has_numeric_dates, *are_timed)] = connection.execute(
+        f"select {', '.join(f'bool_or({test})' for test in tests)} from (from ({top or rows}) limit {SAMPLE_ROWS})"
+    ).fetchall()
     order = options.date_order
-    if not order and _numeric_dates(connection, f"from ({rows}) limit {SAMPLE_ROWS}", columns):
-        order = _only_order(_numeric_dates(connection, rows, columns))
-    return Clock(order, options.timezone)
+    if not order and has_numeric_dates and (examples := _numeric_dates(connection, rows, columns)):
+        order = _only_order(examples)
+    return Clock(order, options.timezone, tuple(compress(columns, are_timed)))
 
 
 def check_readable(connection: Connection, rows: str, column: str, clock: Clock) -> None:
-    """Refuse a column with no readable time at the top of the file: that is a format, not a stray value."""
-    [(count, readable, written, example)] = connection.execute(
-        f"select count(*), count({clock.written(column)}), count_if(not {is_blank(column)}), min({column}) "
-        f"from (from ({_with_colons(rows, [column])}) limit {SAMPLE_ROWS})"
-    ).fetchall()
-    if count and not readable and written > count / 2:
+    """Refuse a column that starts with no readable time, or with mostly other numbers: that is a format."""
+    [(count, readable, written, numbers, example)] = connection.execute(f"""
+        select count(*), count(time), count_if(not {is_blank(column)}),
+            count(try_cast({column} as double)) filter (time is null), min({column}) filter (time is null)
+        from (
+            select {column}, {clock.written(column)} as time
+            from (from ({clock.respelled(rows, [column])}) limit {SAMPLE_ROWS})
+        )
+    """).fetchall()
+    if count and ((not readable and written > count / 2) or (readable and numbers > max(readable, count / 2))):
         raise UnclearTimes(
             f"{column} holds '{example}', which is not a date and time. Write them like 2024-01-31 14:05; "
             "in a spreadsheet, format the column as a date before saving."
@@ -185,17 +227,24 @@ def _ambiguous(example: str) -> str:
     )
 
 
-def _with_colons(rows: str, columns: list[str]) -> str:
+def _with_colons(text: str) -> str:
     """After a date, charts write 1405 or 14h05, and Oracle and Db2 write 14.05.00."""
     date = r"^(\d+[-/.]\w+[-/.]\d+)"
-    respelled = [
-        rf"""if(':' in {text}, {text}, regexp_replace(
-            regexp_replace({text}, '{date}[ -](\d\d?)\.(\d\d)\.(\d\d)', '\1 \2:\3:\4'),
-            '{date} (\d\d?)[.h]?(\d\d)( ?[AaPp][Mm])?$', '\1 \2:\3\4'
-        )) as {text}"""
-        for text in columns
-    ]
-    return f"select * replace ({', '.join(respelled)}) from ({rows})" if columns else rows
+    return rf"""regexp_replace(
+        regexp_replace({text}, '{date}[ -](\d\d?)\.(\d\d)\.(\d\d)', '\1 \2:\3:\4'),
+        '{date} (\d\d?)[.h]?(\d\d)( ?[AaPp][Mm])?$', '\1 \2:\3\4'
+    )"""
+
+
+def _is_serial(text: str) -> str:
+    return f"{text} similar to '{_SERIAL}({_FRACTION})?'"
+
+
+def _from_serial(text: str, is_timed: bool) -> str:
+    """Spreadsheets save five decimals or more, which is within half a second."""
+    days = f"replace({text}, ',', '.')::double"
+    time = f"(timestamp '1899-12-30' + to_seconds(round({days} * 86400)))::varchar"
+    return time if is_timed else f"if({days} % 1 = 0, left({time}, 10), {time})"
 
 
 def _is_bare_date(text: str) -> str:

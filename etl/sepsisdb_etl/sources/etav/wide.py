@@ -9,7 +9,7 @@ from sepsisdb_etl.tables import MissingColumns, Table
 from sepsisdb_etl.tables.header import snake_case
 from sepsisdb_etl.warehouse import literal, quoted
 
-_UNIT_IN_HEADING = re.compile(r"(.+?)\s*[(\[](.+)[)\]]")
+_UNIT_IN_HEADING = re.compile(r"(.+?)\s*[(\[\uff08](.+)[)\]\uff09]")
 _UNIT_ENDINGS = ("_uom", "_units", "_unit")
 
 
@@ -17,7 +17,10 @@ def long_rows(table: Table, columns: list[str], wide: bool, file: str) -> str:
     """A select of the events ``columns``. A file is wide if the user says so or a heading is a concept."""
     missing = [name for name in ("attribute", "value") if name not in table.headings]
     if not missing:
-        return f"select {', '.join(columns)} from ({table.query})"
+        rows = f"select {', '.join(columns)} from ({table.query})"
+        if "value" in table.units:
+            return f"select * replace (coalesce(unit, {literal(table.units['value'])}) as unit) from ({rows})"
+        return rows
 
     others = {name: heading for name, heading in table.headings.items() if name not in [*columns, "patient_id"]}
     units = {name: name + ending for name in others for ending in _UNIT_ENDINGS if name + ending in others}
@@ -26,6 +29,9 @@ def long_rows(table: Table, columns: list[str], wide: bool, file: str) -> str:
         for name, heading in others.items()
         if name not in units.values()
     }
+    for name in measurements.keys() & table.units:
+        attribute, unit = measurements[name]
+        measurements[name] = attribute, f"coalesce({unit or 'null'}, {literal(table.units[name])})"
     known = [name for name, (attribute, _) in measurements.items() if attribute in concepts()]
     if len(missing) == 1 or not measurements or not (wide or known):
         raise MissingColumns(

@@ -1,0 +1,15 @@
+"""What opening a file gives."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: dict[str, str]
+    """Each column that the file has, by name, with its heading as written."""
+    query: str
+    """A select of those columns as trimmed text, null where empty. Optional columns that it lacks are null."""
+    units: dict[str, str] = field(default_factory=dict)
+    """By column, what a row of units under the header says."""
+    is_text: bool = False
+    """Whether the numbers are as someone wrote them, and none was stored as a number."""
