@@ -1,5 +1,6 @@
 """The PhysioNet readers on made-up records, as published and as a spreadsheet saves them again."""
 
+import re
 import zipfile
 
 import pytest
@@ -23,6 +24,8 @@ SAVED = {
     "published": lambda text: text,
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "decimal commas": lambda text: _rewritten(text, ";", lambda cell: cell.replace(".", ",")),
+    "accounting": lambda text: re.sub(r"(?<=[,|])-([\d.]+)", r"(\1)", text),
+    "true minus": lambda text: re.sub(r"-(?=\d)", "\N{MINUS SIGN}", text).replace("NaN", "#N/A"),
     "quoted": lambda text: _rewritten(text, ",", lambda cell: f'"{cell}"'),
     "titled": lambda text: "Exported today\n\n" + text.replace("O2Sat", "O2 Sat").replace("00:00,", "0:00,") + "\n\n",
 }

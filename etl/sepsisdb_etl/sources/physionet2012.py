@@ -11,6 +11,7 @@ import duckdb
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.archives import is_archive, unpacked
 from sepsisdb_etl.sources.contract import Part, Request, Rows
+from sepsisdb_etl.sources.etav.numbers import with_plain_numbers
 from sepsisdb_etl.sources.record_sets import ANCHOR, data_files, number, record_parts
 from sepsisdb_etl.tables import open_table
 from sepsisdb_etl.tables.header import Header
@@ -84,9 +85,8 @@ def _records(connection: duckdb.DuckDBPyConnection, columns: list[str]) -> Itera
 
 
 def _outcomes(file: Path, encoding: str | None, connection: duckdb.DuckDBPyConnection) -> Iterator[Rows]:
-    table = open_table(
-        connection, file, ["recordid", "in_hospital_death"], ["length_of_stay", "survival"], encoding=encoding
-    )
+    columns = ["recordid", "in_hospital_death", "length_of_stay", "survival"]
+    table = open_table(connection, file, columns[:2], columns[2:], encoding=encoding)
     yield Rows(
         "encounters",
         f"""
@@ -95,6 +95,6 @@ def _outcomes(file: Path, encoding: str | None, connection: duckdb.DuckDBPyConne
             in_hospital_death::integer = 1 as died,
             {ANCHOR} + to_days(nullif(length_of_stay::integer, -1)) as hospital_discharged_at,
             case when died then {ANCHOR} + to_days(nullif(survival::integer, -1)) end as died_at
-        from ({table.query})
+        from ({with_plain_numbers(connection, table.query, columns, None, whole=columns)})
         """,
     )

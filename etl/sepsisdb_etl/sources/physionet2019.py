@@ -32,12 +32,10 @@ def parts(request: Request) -> list[Part]:
 
 
 def _rows(connection: duckdb.DuckDBPyConnection, columns: list[str]) -> Iterator[Rows]:
-    _unnumber_totals(connection, columns[0])
     label = "sepsislabel::double = 1" if "sepsislabel" in columns else "null::boolean"
     hour_start = f"{ANCHOR} + to_hours(try_cast(iculos as integer) - 1)"
-    yield Rows(
-        "encounters",
-        f"""
+    stays = f"""
+        create or replace temp table record_stays as
         select
             record as encounter_id,
             {ANCHOR} as admitted_at,
@@ -51,12 +49,19 @@ def _rows(connection: duckdb.DuckDBPyConnection, columns: list[str]) -> Iterator
             case left(lower(record), 2) when 'p0' then 'A' when 'p1' then 'B' end as site,
             case when max(unit1::double) = 1 then 'medical' when max(unit2::double) = 1 then 'surgical' end as unit,
             bool_or({label}) as sepsis_label,
-            min({hour_start}) filter ({label}) + to_hours({_LABEL_LEAD_HOURS}) as sepsis_onset_at
+            min({hour_start}) filter ({label}) + to_hours({_LABEL_LEAD_HOURS}) as sepsis_onset_at,
+            max({number("age")}) > 1.5 * min({number("age")}) as has_summed_age
         from records
         where {hour_start} is not null
         group by record
-        """,
-    )
+    """
+    # Totals are sought only on a sign that costs nothing: a word, which the column's statistics rule out, or an age.
+    if connection.execute(f"select 1 from records where {quoted(columns[0])} >= 'A' limit 1").fetchall():
+        _unnumber_totals(connection, columns[0])
+    if connection.execute(f"{stays}; from record_stays where has_summed_age").fetchall():
+        _unnumber_totals(connection, columns[0])
+        connection.execute(stays)
+    yield Rows("encounters", "select * exclude (has_summed_age) from record_stays")
     measured = ", ".join(quoted(column) for column in columns if column not in {*_ABOUT_THE_STAY, "sepsislabel"})
     if not measured:
         raise SepsisdbError("The records have no measurement columns (HR, O2Sat ...). Export them again in full.")

@@ -12,6 +12,7 @@ from pathlib import Path
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.archives import damage_reported, is_archive, is_hidden, members
 from sepsisdb_etl.sources.contract import Part, Request, Rows
+from sepsisdb_etl.sources.etav.numbers import Notation, with_plain_numbers
 from sepsisdb_etl.tables import open_table
 from sepsisdb_etl.tables.delimited import SEPARATORS
 from sepsisdb_etl.tables.header import Header
@@ -42,7 +43,8 @@ def record_parts(request: Request, names: re.Pattern[str], header: Header, selec
 
 def number(column: str) -> str:
     """SQL for a cell that describes the stay. One that is no number fails the load."""
-    return f"replace({column}, ',', '.')::double"
+    plain = Notation(brackets_negate=True).plain(column)
+    return f"coalesce(try_cast({column} as double), replace({plain}, ',', '.')::double)"
 
 
 def data_files(path: Path) -> list[Path]:
@@ -125,8 +127,10 @@ def _joined(top: bytes, bodies: list[tuple[str, bytes]], header: Header, scratch
 def _opened(connection: Connection, name: str, data: bytes, header: Header, request: Request) -> str:
     (path := request.scratch / name).write_bytes(data)
     table = open_table(connection, path, header.required, header.optional, encoding=request.options.encoding)
-    cells = ", ".join(f"if({cell} in {_MISSING}, null, {cell}) as {cell}" for cell in map(quoted, table.headings))
-    return f"select {literal(_record(name))} as record, {cells} from ({table.query})"
+    missing = [*_MISSING, "n/a", "N/A", "#N/A"]
+    cells = ", ".join(f"if({cell} in {missing}, null, {cell}) as {cell}" for cell in map(quoted, table.headings))
+    rows = with_plain_numbers(connection, table.query, list(table.headings), request.options.decimal)
+    return f"select {literal(_record(name))} as record, {cells} from ({rows})"
 
 
 def _record(file: str) -> str:
