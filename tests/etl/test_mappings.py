@@ -20,6 +20,11 @@ def read(folder, **files):
     return read_mappings(CONNECTION, folder)
 
 
+def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
+    (tmp_path / "units.CSV").write_text("concept;unit;factor;shift\ntemperature;kK;1 000;(273,15)\n")
+    assert read(tmp_path)["units"] == [("temperature", "kK", 1000, -273.15)]
+
+
 def test_files_become_typed_rows(tmp_path):
     assert read(
         tmp_path,

@@ -8,6 +8,7 @@ import duckdb
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.exporting import unguarded, write_csv
+from sepsisdb_etl.sources.etav.numbers import Notation
 from sepsisdb_etl.tables import open_table
 from sepsisdb_etl.warehouse.connections import Connection
 
@@ -28,18 +29,25 @@ _REQUIRED = {
     "units": ["concept", "unit", "factor"],
     "score_bands": COLUMNS["score_bands"][:-1],
 }
+_NUMBERS = {
+    *("lowest", "highest", "fresh_hours", "normal_low", "normal_high", "factor", "shift", "threshold", "points"),
+    "decimals",
+}
 
 Row = dict[str, Any]
 
 
 def read_rows(connection: Connection, folder: Path, name: str) -> list[Row]:
     """The file's rows as text, with any further columns that it has. A file that is not there has none."""
-    path = folder / f"{name}.csv"
+    path = _path(folder, name)
     if not path.exists():
         return []
     optional = [column for column in COLUMNS[name] if column not in _REQUIRED[name]]
     try:
-        result = connection.execute(open_table(connection, path, _REQUIRED[name], optional).query)
+        rows = open_table(connection, path, _REQUIRED[name], optional).query
+        # Several hands edit these files, so the other rows do not settle what 1,250 means.
+        plain = [f"{Notation(brackets_negate=True).plain(c)} as {c}" for c in COLUMNS[name] if c in _NUMBERS]
+        result = connection.execute(f"select * replace ({', '.join(plain)}) from ({rows})" if plain else rows)
         columns = [column for column, *_ in result.description]
         return [dict(zip(columns, map(unguarded, row), strict=True)) for row in result.fetchall()]
     except duckdb.InvalidInputException as error:
@@ -47,12 +55,16 @@ def read_rows(connection: Connection, folder: Path, name: str) -> list[Row]:
 
 
 def write_rows(folder: Path, name: str, rows: Sequence[Row]) -> Path:
-    path, draft = folder / f"{name}.csv", folder / f".{name}.csv"
+    path, draft = _path(folder, name), folder / f".{name}.csv"
     columns = list(dict.fromkeys([*COLUMNS[name], *(column for row in rows for column in row)]))
     # Without the byte-order mark, Excel would misread µ and °.
     with draft.open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(columns, ([row.get(column) for column in columns] for row in rows), file)
     return draft.replace(path)
+
+
+def _path(folder: Path, name: str) -> Path:
+    return max(folder.glob(f"{name}.[cC][sS][vV]"), default=folder / f"{name}.csv")
 
 
 def stored_rows(connection: Connection, name: str) -> list[Row]:
@@ -61,7 +73,7 @@ def stored_rows(connection: Connection, name: str) -> list[Row]:
 
 
 def has_files(folder: Path) -> bool:
-    return any((folder / f"{name}.csv").exists() for name in COLUMNS)
+    return any(_path(folder, name).exists() for name in COLUMNS)
 
 
 def start_folder(folder: Path, warehouse: Connection | None) -> None:

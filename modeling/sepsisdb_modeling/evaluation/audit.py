@@ -9,6 +9,7 @@ import duckdb
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.settings import PathLike, read_settings
+from sepsisdb_etl.sources.etav.numbers import with_plain_numbers
 from sepsisdb_etl.sources.etav.times import check_readable, end_of_day, read_clock
 from sepsisdb_etl.sources.options import SourceOptions
 from sepsisdb_etl.tables import open_table
@@ -173,7 +174,8 @@ def _unscored(connection: Connection, data: Dataset) -> list[str]:
 def _rows(connection: Connection, scores: str, encoding: str | None) -> str:
     """A select of the three columns as text, from a file or from a table of the warehouse."""
     if Path(scores).is_file():
-        return open_table(connection, Path(scores), required=COLUMNS, encoding=encoding).query
+        table = open_table(connection, Path(scores), required=COLUMNS, encoding=encoding)
+        return with_plain_numbers(connection, table.query, ["score"], None) if table.is_text else table.query
     texts = ", ".join(f"{column}::varchar as {column}" for column in COLUMNS)
     rows = f"select {texts} from {'.'.join(map(quoted, scores.split('.')))}"
     try:

@@ -118,7 +118,17 @@ def test_one_cell_gives_both_codes(stay):
     assert stay.texts("diagnosis", "known_at") == [(100, "785.52", "icd9"), (100, "R65.21", "icd10")]
 
 
-@pytest.mark.parametrize("offset", ['"1,812"', "1.812", "(60)"])
+@pytest.mark.parametrize(("offset", "minutes"), [('"1,812"', 1812), ("1.812", 1812), ("(60)", -60)])
+def test_an_offset_as_a_spreadsheet_formats_it(tmp_path, offset, minutes):
+    (tmp_path / "patient.csv").write_text(CASES["made-up-eicu"].tables["patient.csv"])
+    (tmp_path / "microLab.csv").write_text(f"patientunitstayid,culturetakenoffset,culturesite\n7,{offset},Blood\n")
+    sepsisdb.load("eicu", tmp_path, db=tmp_path / "w.duckdb")
+    with sepsisdb.connect(tmp_path / "w.duckdb") as connection:
+        query = "select date_diff('minute', admitted_at, occurred_at) from raw.events, raw.encounters"
+        assert connection.execute(query).fetchall() == [(minutes,)]
+
+
+@pytest.mark.parametrize("offset", ["60 min", "1:30"])
 def test_an_offset_that_would_be_misread_fails_the_load(tmp_path, offset):
     folder = CASES["made-up-eicu"].write(tmp_path / "files")
     (folder / "microLab.csv").write_text(f"patientunitstayid,culturetakenoffset,culturesite\n7,{offset},Blood\n")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.databases.parquet import typed_rows
-from sepsisdb_etl.sources.etav.times import Clock, UnclearTimes, check_readable, read_clock
+from sepsisdb_etl.sources.etav.numbers import with_plain_numbers
+from sepsisdb_etl.sources.etav.times import SAMPLE_ROWS, Clock, UnclearTimes, check_readable, read_clock
 from sepsisdb_etl.sources.options import SourceOptions
 from sepsisdb_etl.tables import open_table
 from sepsisdb_etl.tables.delimited import opened
@@ -17,6 +18,8 @@ from sepsisdb_etl.warehouse.connections import Connection, literal
 
 # Where a table was saved in several forms, only the quickest to read is read.
 _FORMS = (".parquet", ".csv", ".csv.gz", ".tsv", ".tsv.gz", ".txt", ".txt.gz", ".xlsx")
+# The first rows of the table being opened, read once for all that they tell about it.
+_TOP = "from top_rows"
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,11 @@ class Table:
         else:
             nothing = f"select {', '.join(f'null::varchar as {name}' for name in required + optional)} limit 0"
             texts = _union([each.query for each in tables] or [nothing])
+            connection.execute(f"create or replace temp table top_rows as from ({texts}) limit {SAMPLE_ROWS}")
+            if tables and all(each.is_text for each in tables):
+                others = [name for name in required + optional if name not in times and "code" not in name]
+                whole = [name for name in others if name.endswith(("id", "offset"))]
+                texts = with_plain_numbers(connection, texts, others, options.decimal, whole, _TOP)
             clock = _clock(connection, texts, times, options, files)
             rows = f"from ({_with_whole_ids(texts, words)}) where {self.where}"
             rows = clock.with_times(rows, times) if times else rows
@@ -100,8 +108,9 @@ def _number(text: str) -> str:
     advice = f" in {text} is not a plain number. Write numbers like -1234.5, with no unit or thousands separator."
     # Offsets are whole minutes, so there a point can separate thousands too.
     grouped = rf"-?[1-9]\d{{0,2}}[,{'.' * text.endswith('offset')}]\d{{3}}"
+    number = f"nullif(try_cast(replace({text}, ',', '.') as double), 'nan')"
     return f"""coalesce(
-        case when {text} not similar to '{grouped}' then try_cast(replace({text}, ',', '.') as double) end,
+        case when {text} not similar to '{grouped}' then {number} end,
         case when regexp_matches({text}, '\\pN') then error({text} || {literal(advice)}) end
     )"""
 
@@ -129,8 +138,8 @@ def _clock(connection: Connection, rows: str, times: list[str], options: SourceO
     if not times:
         return Clock(None, None)
     try:
-        clock = read_clock(connection, rows, times, options)
-        check_readable(connection, rows, times[0], clock)
+        clock = read_clock(connection, rows, times, options, _TOP)
+        check_readable(connection, _TOP, times[0], clock)
     except UnclearTimes as error:
         raise SepsisdbError(f"{files[0].name}: {error}") from None
     return clock
