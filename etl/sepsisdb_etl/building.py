@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from sepsisdb_etl import mappings
+from sepsisdb_etl import loading, mappings
 from sepsisdb_etl.checkpoints import Checkpoint, loads_built
 from sepsisdb_etl.dbt_runner import project_folder, run_dbt
 from sepsisdb_etl.errors import SepsisdbError
@@ -26,6 +26,7 @@ class Build:
 
 def build(draft: Draft, settings: Settings, full_refresh: bool = False, select: str | None = None) -> Build:
     mappings.sync(draft, settings)
+    loading.read_again(draft)
     with draft.peek() as connection:
         if not connection.execute("from raw.loads limit 1").fetchall():
             raise SepsisdbError(f"Nothing is loaded into {draft.published} yet. Run `sepsisdb load` first.")

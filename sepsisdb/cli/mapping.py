@@ -22,7 +22,8 @@ def map_attributes(source: str | None, db: str | None) -> None:
     lines = [["source", "attribute", "events", "units", "values", "suggestion"]]
     for row in unmapped.attributes[:_SHOWN]:
         values = row["example"] if row["lowest"] is None else f"{row['lowest']:g} to {row['highest']:g}"
-        cells = [row["source"], row["attribute"], f"{row['events']:,}", row["units_seen"], values, row["suggestion"]]
+        name = f"{row['attribute']} {row.get('label', '')}"
+        cells = [row["source"], name, f"{row['events']:,}", row["units_seen"], values, row["suggestion"]]
         lines.append([" ".join((cell or "").split())[:40] for cell in cells])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:

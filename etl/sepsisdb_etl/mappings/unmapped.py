@@ -13,6 +13,12 @@ from sepsisdb_etl.tables.header import snake_case
 from sepsisdb_etl.warehouse.connections import Connection
 
 _UNMAPPED = """
+    with unread as (
+        select source, attribute, label, unit, unread_rows as events, lowest, highest
+        from raw.load_items
+        where unread_rows > 0 and load_id in (select load_id from raw.loads where undone_at is null)
+    )
+
     select
         source,
         min(attribute) as attribute,
@@ -21,8 +27,9 @@ _UNMAPPED = """
         min(lowest) as lowest,
         max_by(median, events) as median,
         max(highest) as highest,
-        max_by(example, events) as example
-    from quality.unmapped_attributes
+        max_by(example, events) as example,
+        min(label) as label
+    from (from quality.unmapped_attributes union all by name from unread)
     where source = coalesce($source, source)
     group by source, lower(attribute)
     order by 3 desc, 1, 2
@@ -32,7 +39,7 @@ _UNMAPPED = """
 @dataclass(frozen=True)
 class Unmapped:
     attributes: list[Row]
-    """Commonest first, each with its units, its range of values and a suggested concept."""
+    """Commonest first, each with its units, its range of values, a suggested concept and any label."""
     file: Path | None
     """Where to confirm them; None if there are none."""
 
@@ -44,11 +51,12 @@ def list_unmapped(connection: Connection, folder: Path, source: str | None) -> U
         raise SepsisdbError(f"There is no source '{source}'. {suggestion(source, sources)}")
     names = _concepts_by_name(connection.execute("select concept, description from core.concepts").fetchall())
     result = connection.execute(_UNMAPPED, {"source": source})
-    columns = [column for column, *_ in result.description][2:]
+    columns = [column for column, *_ in result.description][2:-1]
     found = [
-        {"source": origin, "attribute": attribute, "suggestion": suggest(attribute, names)}
+        {"source": origin, "attribute": attribute, "suggestion": suggest(label or attribute, names)}
         | dict(zip(columns, seen, strict=True))
-        for origin, attribute, *seen in result.fetchall()
+        | ({"label": label} if label else {})
+        for origin, attribute, *seen, label in result.fetchall()
     ]
     if not found:
         return Unmapped([], None)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sepsisdb_etl.sources.databases import Database, Step, Table
+from sepsisdb_etl.sources.databases import Database, Items, Step, Table
 
 _GIVEN = "mar_action_category? mar_action_group?"
 _TABLES = {
@@ -21,21 +21,26 @@ _TABLES = {
     "patient_assessments": Table(
         "hospitalization_id assessment_category numerical_value categorical_value?",
         times="recorded_dttm",
-        where="lower(assessment_category) in (select attribute from items)",
+        items=Items("assessment_category", "numerical_value"),
     ),
     "respiratory_support": Table("hospitalization_id device_category fio2_set? lpm_set?", times="recorded_dttm"),
     "medication_admin_continuous": Table(
         f"hospitalization_id med_order_id? med_category med_route_category? med_dose_unit {_GIVEN}",
         times="admin_dttm",
         numbers="med_dose",
-        where="lower(med_category) in (select attribute from items)",
+        items=Items("med_category", "med_dose", "med_dose_unit", kinds=["state"]),
     ),
     "medication_admin_intermittent": Table(
         f"hospitalization_id med_name? med_category med_route_name? med_route_category? {_GIVEN}", times="admin_dttm"
     ),
     "microbiology_culture": Table("hospitalization_id fluid_name? fluid_category", times="collect_dttm order_dttm?"),
     "hospital_diagnosis": Table("hospitalization_id diagnosis_code diagnosis_code_format?"),
-    "input": Table("hospitalization_id input_category", times="recorded_dttm", numbers="input_volume"),
+    "input": Table(
+        "hospitalization_id input_category",
+        times="recorded_dttm",
+        numbers="input_volume",
+        items=Items("input_category", "input_volume", "'mL'", needed=["flush_irrigation_urine"]),
+    ),
     "output": Table("hospitalization_id output_group", times="recorded_dttm", numbers="output_volume"),
 }
 _STAY_TABLES = ("hospitalization", "patient", "adt")

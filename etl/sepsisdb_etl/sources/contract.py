@@ -34,7 +34,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Rows:
-    table: Literal["encounters", "events"]
+    table: Literal["encounters", "events", "load_items"]
     query: str
     """A select whose columns are any of the raw table's, by name, without ``load_id`` and ``source``."""
 
@@ -51,3 +51,5 @@ class Part:
     watermark: str | None = None
     content: Callable[[], Iterable[bytes]] | None = None
     """Replaces the files' bytes as the identity, where the same data comes packed in several ways."""
+    picks_items: bool = False
+    """Whether the mappings decide what is read. Such a part lists its items, and is read again if theirs change."""

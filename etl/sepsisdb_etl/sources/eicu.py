@@ -1,6 +1,22 @@
 """The eICU Collaborative Research Database. A stay is a unit stay."""
 
-from sepsisdb_etl.sources.databases import Database, Step, Table
+from sepsisdb_etl.sources.databases import Database, Items, Step, Table
+
+# Each hospital words its own labels, and a catheter's goes on to give its make and size.
+_URINE = (
+    r"^(output.*(urethral|urinary|straight) cath|urinary catheter output|urine output|urine[- ,]+(foley|void|straight)"
+    r"|(indwelling |3 way )?foley|straight *cath|condom cath|urethral cath)"
+)
+_NOT_A_URINE_VOLUME = "count|occurr|unmeasured|irrig|flush|stool"
+_FLUID = f"""case
+    when cellpath like '%|Intake (ml)|%' and regexp_matches(lower(celllabel), '^urine|{_URINE}')
+        then celllabel || ' (intake)'
+    when lower(celllabel) in (select item from items) then celllabel
+    when regexp_matches(lower(celllabel), '{_URINE}') and not regexp_matches(lower(celllabel), '{_NOT_A_URINE_VOLUME}')
+        then 'Urine'
+    else celllabel
+end"""
+_RATE_UNIT = r"nullif(regexp_extract(drugname, '\(([^()]*)\)$', 1), '')"
 
 _PATIENT = Table(
     "patientunitstayid uniquepid gender age hospitalid? hospitaladmittime24? hospitaladmitsource? unitadmitsource? "
@@ -19,6 +35,7 @@ _EVENTS = {
     "nursecharting": Table(
         "patientunitstayid nursingchartcelltypevallabel nursingchartcelltypevalname nursingchartvalue",
         numbers="nursingchartoffset nursingchartentryoffset?",
+        items=Items("nursingchartcelltypevallabel || '|' || nursingchartcelltypevalname", "nursingchartvalue"),
     ),
     "physicalexam": Table("patientunitstayid physicalexampath physicalexamvalue", numbers="physicalexamoffset"),
     "lab": Table(
@@ -27,14 +44,22 @@ _EVENTS = {
         named=r"lab(_\w+)?",
     ),
     "respiratorycharting": Table(
-        "patientunitstayid respchartvaluelabel respchartvalue", numbers="respchartoffset respchartentryoffset?"
+        "patientunitstayid respchartvaluelabel respchartvalue",
+        numbers="respchartoffset respchartentryoffset?",
+        # Its SaO2 is no blood gas.
+        items=Items("respchartvaluelabel", "respchartvalue", by_own_name=False),
     ),
     "careplangeneral": Table("patientunitstayid cplgroup cplitemvalue", numbers="cplitemoffset"),
     "intakeoutput": Table(
-        "patientunitstayid celllabel", numbers="intakeoutputoffset intakeoutputentryoffset? cellvaluenumeric"
+        "patientunitstayid celllabel cellpath?",
+        numbers="intakeoutputoffset intakeoutputentryoffset? cellvaluenumeric",
+        items=Items(_FLUID, "cellvaluenumeric", "'mL'", kinds=["amount"]),
     ),
     "infusiondrug": Table(
-        "patientunitstayid drugname drugrate drugamount? volumeoffluid? patientweight?", numbers="infusionoffset"
+        "patientunitstayid drugname drugrate drugamount? volumeoffluid? patientweight?",
+        numbers="infusionoffset",
+        where="drugname not ilike '%volume (ml)%'",
+        items=Items("regexp_extract(drugname, '^[A-Za-z-]+')", "drugrate", _RATE_UNIT, kinds=["state"]),
     ),
     "medication": Table(
         "patientunitstayid drugname drughiclseqno? drugordercancelled routeadmin",

@@ -4,12 +4,13 @@ from sepsisdb_etl.sources.databases import Database, Step, Table
 from sepsisdb_etl.sources.mimic_iv import DATABASE as MIMIC_IV
 
 _TABLES = {
-    # The columns after text_value are extensions that MIMIC's conversion writes. patient_id is version 0.3.0's.
+    # patient_id is version 0.3.0's. The columns after text_value, and `end`, are extensions that the MIMIC-IV and
+    # OMOP conversions write.
     "data": Table(
-        "subject_id|patient_id code numeric_value? text_value? unit? route? hadm_id? icustay_id? order_id?",
-        times="time",
+        "subject_id|patient_id code numeric_value? text_value? unit? route? hadm_id|visit_id? icustay_id? order_id?",
+        times="time ends_at|end?",
     ),
-    "codes": Table("code parent_codes?"),
+    "codes": Table("code description? parent_codes?", folder="metadata"),
 }
 _MIMIC_RULES = [
     script for step in MIMIC_IV.events for script in step.scripts if "microbiologyevents" not in step.tables
@@ -20,5 +21,6 @@ parts = Database(
     tables=_TABLES,
     stays=Step(["meds/stays"], ["data"]),
     required=["data"],
-    events=[Step(["meds/codes", "meds/mimic_tables", *_MIMIC_RULES], ["data", "codes"])],
+    events=[Step(["meds/codes", "meds/mimic_tables", *_MIMIC_RULES], ["data", "codes"], tallies=True)],
+    labels=Step(["meds/labels"], ["codes"]),
 ).parts

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from sepsisdb_etl.sources.databases import Step, Table
+from sepsisdb_etl.sources.databases import Items, Step, Table
 from sepsisdb_etl.sources.mimic_iv import DATABASE as MIMIC_IV
 
 _CAREVUE_INPUTS = Table(
-    "stay_id|icustay_id itemid stopped",
+    "stay_id|icustay_id itemid rateuom? stopped",
     times="charttime storetime?",
     numbers="amount rate",
-    where="itemid in (select attribute from items)",
+    items=Items("itemid", "rate", "rateuom", kinds=["state", "amount"]),
 )
 
 parts = replace(

@@ -1,8 +1,8 @@
 """MIMIC-IV, as published: the folders hosp and icu. A stay is an ICU stay."""
 
-from sepsisdb_etl.sources.databases import Database, Step, Table
+from sepsisdb_etl.sources.databases import Database, Items, Step, Table
 
-_MAPPED = "itemid in (select attribute from items)"
+_STANDS = "statusdescription is distinct from 'Rewritten' and coalesce(cancelreason, '0') = '0'"
 
 # The second names, and the columns that may be absent, are MIMIC-III's.
 _TABLES = {
@@ -12,32 +12,36 @@ _TABLES = {
     ),
     "patients": Table("subject_id gender", times="dob?", numbers="anchor_age? anchor_year?"),
     "chartevents": Table(
-        "stay_id|icustay_id itemid value valuenum error?",
+        "stay_id|icustay_id itemid value valuenum valueuom? error?",
         times="charttime storetime?",
-        where=f"{_MAPPED} and error is distinct from '1'",
+        where="error is distinct from '1'",
+        items=Items("itemid", "valuenum", "valueuom"),
     ),
     "labevents": Table(
         "subject_id specimen_id? itemid value valuenum valueuom comments?",
         times="charttime storetime?",
-        where=f"({_MAPPED} or itemid in ('52033', '50800'))",
+        items=Items("itemid", "valuenum", "valueuom", needed=["52033", "50800"]),
     ),
     "outputevents": Table(
         "stay_id|icustay_id itemid iserror?",
         times="charttime storetime?",
         numbers="value",
-        where=f"({_MAPPED} or itemid = '227488') and iserror is distinct from '1'",
+        where="iserror is distinct from '1'",
+        items=Items("itemid", "value", "'mL'", needed=["227488"]),
     ),
     "inputevents": Table(
-        "stay_id|icustay_id itemid amountuom rateuom statusdescription?",
+        "stay_id|icustay_id itemid amountuom rateuom statusdescription? cancelreason?",
         times="starttime endtime storetime?",
         numbers="amount rate patientweight?",
-        where=f"{_MAPPED} and statusdescription is distinct from 'Rewritten'",
+        where=_STANDS,
+        items=Items("itemid", "rate", "coalesce(rateuom, amountuom)", kinds=["state", "amount", "text"]),
         named="inputevents(_mv)?",
     ),
     "procedureevents": Table(
-        "stay_id|icustay_id itemid statusdescription?",
+        "stay_id|icustay_id itemid statusdescription? cancelreason?",
         times="starttime endtime storetime?",
-        where=f"{_MAPPED} and statusdescription is distinct from 'Rewritten'",
+        where=_STANDS,
+        items=Items("itemid", kinds=["state", "text"]),
         named="procedureevents(_mv)?",
     ),
     "prescriptions": Table(
@@ -46,13 +50,15 @@ _TABLES = {
     "microbiologyevents": Table("subject_id spec_type_desc", times="chartdate charttime"),
     "diagnoses_icd": Table("hadm_id icd_code|icd9_code icd_version?"),
 }
+_LABELS = {"d_items": Table("itemid label?"), "d_labitems": Table("itemid label? fluid?")}
 _STAY_TABLES = ("icustays", "admissions", "patients")
 
 DATABASE = Database(
     format="mimic-iv",
-    tables=_TABLES,
+    tables=_TABLES | _LABELS,
     stays=Step(["mimic/stays"], _STAY_TABLES),
     required=_STAY_TABLES,
     events=[Step([f"mimic/{name}"], [name]) for name in _TABLES if name not in _STAY_TABLES],
+    labels=Step(["mimic/labels"], list(_LABELS)),
 )
 parts = DATABASE.parts

@@ -1,6 +1,6 @@
 """The OMOP Common Data Model, versions 5.3 and 5.4. A stay is a hospital visit."""
 
-from sepsisdb_etl.sources.databases import Database, Step, Table
+from sepsisdb_etl.sources.databases import Database, Items, Step, Table
 
 _CONTEXT = {
     # The second names are those of version 5.3.
@@ -30,6 +30,7 @@ _EVENTS = {
     "procedure_occurrence": Table(
         "person_id visit_occurrence_id? procedure_concept_id",
         times="procedure_date procedure_datetime? procedure_end_datetime?",
+        items=Items("procedure_concept_id", kinds=["state"]),
     ),
     "specimen": Table("person_id specimen_concept_id specimen_source_value?", times="specimen_date specimen_datetime?"),
     "condition_occurrence": Table(

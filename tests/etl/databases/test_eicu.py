@@ -11,7 +11,8 @@ CASES = {
             "patient.csv": (
                 "patientUnitStayID,uniquePID,gender,age,hospitalAdmitTime24,hospitalAdmitOffset,admissionWeight,"
                 "hospitalDischargeOffset,hospitalDischargeStatus,unitDischargeOffset\n"
-                "7, 002-1, Female, > 89, 23:30:00, -90, 50, 6000, Expired, 2880"
+                "7, 002-1, Female, > 89, 23:30:00, -90, 50, 6000, Expired, 2880\n"
+                "8, 002-2, Male, 50, 3:45, 0, 50, 6000, Alive, 2880"
             ),
             "vitalPeriodic.csv": (
                 "patientunitstayid,observationoffset,temperature,sao2,heartrate,respiration,systemicsystolic,"
@@ -23,13 +24,18 @@ CASES = {
                 7, 60, 90, Glasgow coma score, GCS Total, 9
                 7.0, 60.0, 90, Temperature, Temperature (C), 38.5
                 7, 60, 90, Temperature, Temperature (F), 101.3
-                7, 120, 120, Glasgow coma score, GCS Total, Unable to score due to medication"""
+                7, 120, 120, Glasgow coma score, GCS Total, Unable to score due to medication
+                8, 60, 60, Best Motor Response, Value, 4-->(M4) withdraws from pain
+                8, 60, 60, Best Verbal Response, Value, Trached or intubated"""
             ),
             "lab.csv": """
                 patientunitstayid, labresultoffset, labname, labresult, labresulttext, labresultrevisedoffset
                 7, -120, platelets x 1000, , <5, -60
                 7, 60, FiO2, 0.6, .6, 60
                 7, 60, Temperature, 37, 37, 60
+                8, 60, creatinine, 4.1, 4.1, 120
+                8, 60, creatinine, 1.4, 1.4, 240
+                8, 60, Base Deficit, 6, 6, 60
             """,
             "infusionDrug.csv": """
                 patientunitstayid, infusionoffset, drugname, drugrate, drugamount, volumeoffluid
@@ -41,12 +47,21 @@ CASES = {
                 7, 660, Dopamine (), 0
                 7, 660, Dopamine (ml/hr), 0
                 7, 2800, Norepinephrine (ml/hr), 20
+                8, 60, Levophed (mg/hr), 0.3
+                8, 120, norepinephrine Volume (ml), 250
+                8, 60, Neo Synephrine (mcg/min), 50
+                8, 60, Dopamine (Unknown), 5
             """,
             "medication.csv": """
-                patientunitstayid, drugstartoffset, drugordercancelled, drugname, drughiclseqno, routeadmin
+                patientunitstayid,drugstartoffset,drugordercancelled,drugname,drughiclseqno,routeadmin,drugorderoffset
                 7, 60, Yes, cefepime, 10132, IV
                 7, 120, No, , 10132, IV
                 7, 120, No, , 2812, PO
+                8, 60, Yes, ZOSYN, 18084, IV
+                8, 60, No, LORazepam, 18084, IV
+                8, 60, No, amiodarone, 18084, PO
+                8, 60, No, , 18084, IV
+                8, 0, No, meropenem, , IV, 1200
             """,
             "treatment.csv": """
                 patientunitstayid, treatmentoffset, treatmentstring
@@ -55,10 +70,13 @@ CASES = {
                 7, 240, infectious diseases|cultures / immuno-assays|hepatitis screen
             """,
             "intakeOutput.csv": """
-                patientunitstayid, intakeoutputoffset, celllabel, cellvaluenumeric
+                patientunitstayid, intakeoutputoffset, celllabel, cellvaluenumeric, cellpath
                 7, 60, Output (mL)-Urethral Catheter Latex 14 Fr., 40
                 7, 120, Urine Output-FOLEY, 30
                 7, 120, Urine Count, 1
+                8, 60, Straight Cath'd, 300, flowsheet|Flowsheet Cell Labels|I&O|Output (ml)|Straight Cath'd
+                8, 120, foley, 30, flowsheet|Flowsheet Cell Labels|I&O|Intake (ml)|Generic Intake (ml)|foley
+                8, 180, Urine Output-unmeasured, 1
             """,
             "diagnosis.csv": 'patientunitstayid, icd9code\n7, "785.52, R65.21"\n7, "785.52, R65.21"',
         },
@@ -98,7 +116,9 @@ def test_a_pump_rate_is_a_dose_only_with_the_bags_strength(stay):
 
 def test_a_drug_with_no_dose_still_counts_as_running(stay, rows):
     assert stay.series("dopamine", column="value, bound") == [(10, 0.0001, ">"), (11, 0, None)]
-    query = "select sofa_cardiovascular from clinical.hourly_scores where source = ? and hour = 33"
+    query = (
+        "select sofa_cardiovascular from clinical.hourly_scores where source = ? and encounter_id = '7' and hour = 33"
+    )
     assert rows(query, stay.source) == [(2,)]
 
 
@@ -118,13 +138,49 @@ def test_one_cell_gives_both_codes(stay):
     assert stay.texts("diagnosis", "known_at") == [(100, "785.52", "icd9"), (100, "R65.21", "icd10")]
 
 
+@pytest.fixture
+def other(rows):
+    return Stay(rows, "made-up-eicu", "8")
+
+
+def test_a_revised_result_replaces_the_first_from_when_it_was_entered(other, rows):
+    query = "select {} from {} where source = 'made-up-eicu' and encounter_id = '8' and {} order by all"
+    assert rows(query.format("value", "core.observations", "concept = 'creatinine'")) == [(1.4,)]
+    assert rows(query.format("hour, creatinine", "live.hourly_filled", "hour in (2, 4)")) == [(2, 4.1), (4, 1.4)]
+
+
+def test_a_base_deficit_is_a_negative_excess(other):
+    assert other.series("base_excess") == [(1, -6)]
+
+
+def test_a_code_shared_by_many_drugs_names_none_and_an_offset_of_zero_is_missing(other):
+    assert other.texts("antibiotic") == [(20, "meropenem", "iv")]
+
+
+def test_the_full_databases_spellings_of_drugs_and_units_are_read(other):
+    # 0.3 mg/h at 50 kg is 0.1 ug/kg/min.
+    assert other.series("norepinephrine") == [(1, 0.1), (5, 0)]
+    assert other.series("phenylephrine") == [(1, 1), (5, 0)]
+    assert other.series("dopamine", column="bound")[0] == (1, ">")
+
+
+def test_worded_parts_of_the_gcs_are_read(other):
+    assert other.series("gcs_motor") == [(1, 4)]
+    assert other.series("gcs_verbal", column="qualifier") == [(1, "intubated")]
+
+
+def test_a_flush_or_a_count_is_not_urine(other):
+    assert other.series("urine_output") == [(1, 300)]
+
+
 @pytest.mark.parametrize(("offset", "minutes"), [('"1,812"', 1812), ("1.812", 1812), ("(60)", -60)])
 def test_an_offset_as_a_spreadsheet_formats_it(tmp_path, offset, minutes):
     (tmp_path / "patient.csv").write_text(CASES["made-up-eicu"].tables["patient.csv"])
     (tmp_path / "microLab.csv").write_text(f"patientunitstayid,culturetakenoffset,culturesite\n7,{offset},Blood\n")
     sepsisdb.load("eicu", tmp_path, db=tmp_path / "w.duckdb")
     with sepsisdb.connect(tmp_path / "w.duckdb") as connection:
-        query = "select date_diff('minute', admitted_at, occurred_at) from raw.events, raw.encounters"
+        both = "raw.events join raw.encounters using (encounter_id)"
+        query = f"select date_diff('minute', admitted_at, occurred_at) from {both}"
         assert connection.execute(query).fetchall() == [(minutes,)]
 
 

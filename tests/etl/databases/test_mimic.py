@@ -12,6 +12,7 @@ STAYS = {
         subject_id, hadm_id, stay_id, first_careunit, intime, outtime
         1, 10, 100, MICU, 00:00, 48:00
         1, 10, 101, SICU, 100:00, 120:00
+        1, 10, 102, SICU, 190:00
     """,
     "hosp/admissions.csv": """
         hadm_id, admittime, dischtime, deathtime, admission_type, edregtime, hospital_expire_flag
@@ -44,6 +45,7 @@ MIMIC_IV = MadeUp(
             1, 2, 50821, 01:10, 01:15, 90, 90, mm Hg
             1, 3, 50885, -3:00, -2:00, , , mg/dL, <0.2.
             1, 4, 50912, -400:00, , 1.0, 1.0, mg/dL
+            1, 6, 51265, 101:00, , ___, , K/uL, "GREATER THAN 1,000"
             2, 5, 50912, 01:00, , 9.0, 9.0, mg/dL
         """,
         "icu/outputevents.csv": """
@@ -59,6 +61,7 @@ MIMIC_IV = MadeUp(
             100, 01:00, 03:00, 01:15, 221906, 1, mg, 0.1, mcg/kg/min, 80
             100, 02:00, 04:00, 02:00, 221906, 1, mg, 16, mcg/min, 80
             100, 04:00, 05:00, 04:00, 221906, 1, mg, 0.05, mcg/kg/min, 80
+            100, 06:00, 07:00, 06:00, 221289, 1, mg, 0.2, mg/kg/min, 1
             100, 08:00, 08:01, 08:00, 221749, 0.1, mg, , , 80
             100, 01:00, 03:30, 01:00, 225158, 250, ml, 100, mL/hour, 80
             100, 05:59, 06:00, 06:00, 225828, 0.5, L, , , 80
@@ -99,16 +102,22 @@ MIMIC_III = MadeUp(
             1, 50821, 02:00, 35, 35, mm Hg
         """,
         "INPUTEVENTS_MV.csv": """
-            ICUSTAY_ID, STARTTIME, ENDTIME, ITEMID, AMOUNT, AMOUNTUOM, RATE, RATEUOM, STATUSDESCRIPTION
+            ICUSTAY_ID, STARTTIME, ENDTIME, ITEMID, AMOUNT, AMOUNTUOM, RATE, RATEUOM, STATUSDESCRIPTION, CANCELREASON
+            100, 03:00, 04:00, 221662, 1, mg, 20, mcg/kg/min, Stopped, 1
             100, 01:00, 02:00, 221662, 1, mg, 20, mcg/kg/min, Rewritten
         """,
         "INPUTEVENTS_CV.csv": """
-            ICUSTAY_ID, CHARTTIME, ITEMID, AMOUNT, RATE, STOPPED
+            ICUSTAY_ID, CHARTTIME, ITEMID, AMOUNT, RATE, STOPPED, RATEUOM
             100, 01:00, 30047, , 8
             100, 02:00, 30047, 0.48
             100, 03:00, 30047, , 16
             100, 04:00, 30047, , 16, Stopped
             100, 10:00, 30042, , 5
+            100, 01:00, 30051, , 2.4, , Uhr
+            100, 01:00, 30128, , 2, , mcgkgmin
+            100, 04:00, 30128, 9
+            100, 07:00, 30128, 9
+            100, 08:00, 30128, 0
         """,
         "PRESCRIPTIONS.csv": "SUBJECT_ID, STARTDATE, DRUG, ROUTE\n1, 24:00, Vancomycin, IV",
         "DIAGNOSES_ICD.csv": "HADM_ID, ICD9_CODE\n10, 99592",
@@ -198,6 +207,36 @@ def test_a_carevue_rate_waits_for_a_weight_and_ends_when_charting_does(carevue):
     assert carevue.series("norepinephrine") == [(1, 0.1), (3, 0.2), (4, 0)]
     assert carevue.series("norepinephrine", "known_at")[0] == (2, 0.1)
     assert carevue.series("dobutamine") == [(10, 5), (14, 0)]
+
+
+def test_a_carevue_rate_has_its_rows_unit_and_runs_while_amounts_are_charted(carevue):
+    assert carevue.series("vasopressin") == [(1, 0.04), (5, 0)]
+    assert carevue.series("phenylephrine") == [(1, 2), (4, 2), (7, 2), (11, 0)]
+
+
+def test_a_stay_with_no_end_is_over_at_hospital_discharge(rows):
+    assert Stay(rows, "made-up-iv", "102").fields("is_open, hour(discharged_at - admitted_at)") == (False, 10)
+
+
+def test_milligrams_for_a_patient_of_one_kilogram_are_micrograms(stay):
+    assert stay.series("epinephrine") == [(6, 0.2), (7, 0)]
+
+
+def test_a_bound_is_not_cut_at_its_comma(rows):
+    assert Stay(rows, "made-up-iv", "101").series("platelets") == []
+
+
+def test_the_full_releases_quoting_and_folders_are_read(tmp_path):
+    folder = MadeUp("mimic-iv", {name.replace("hosp", "core"): text for name, text in STAYS.items()}).write(tmp_path)
+    (folder / "LABEVENTS.csv.gz").write_bytes(
+        gzip.compress(
+            b'"SUBJECT_ID","ITEMID","CHARTTIME","VALUE","VALUENUM","VALUEUOM","COMMENTS"\n'
+            b'1,50912,2024-01-01 01:00:00,"1.5",1.5,"mg/dL","Called at 1:05,\nread back ""OK"" \\"\n'
+            b'1,50912,2024-01-01 02:00:00,"2",2,"mg/dL",\n'
+        )
+    )
+    sepsisdb.load("mimic-iv", folder, db=tmp_path / "a.duckdb")
+    assert set(sepsisdb.sql("from raw.events", tmp_path / "a.duckdb").value) == {"1.5", "2"}
 
 
 def test_a_users_own_antibiotic_is_read(tmp_path, monkeypatch):

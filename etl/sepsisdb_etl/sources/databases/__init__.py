@@ -1,6 +1,7 @@
 """What the readers of published databases share. Each reader declares its tables; its SQL is in a folder here."""
 
+from sepsisdb_etl.sources.databases.items import Items
 from sepsisdb_etl.sources.databases.reader import Database, Step
 from sepsisdb_etl.sources.databases.tables import Table
 
-__all__ = ["Database", "Step", "Table"]
+__all__ = ["Database", "Items", "Step", "Table"]

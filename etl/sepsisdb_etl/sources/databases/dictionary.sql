@@ -1,12 +1,14 @@
--- What to read comes from the seeds that dbt maps it with, and from the user's mappings as of the last build.
+-- What to read comes from the seeds that dbt maps it with, and from the user's mappings.
 create or replace temp macro seed(name) as table
 from read_csv(getvariable('seeds') || '/' || name || '.csv', all_varchar = true, header = true, delim = ',', quote = '"');
 
 create or replace temp table items as
 with concepts as (
-    select concept, kind from seed('concept_dictionary')
-    union
     select concept, kind from raw.user_concepts
+    union all
+    select concept, kind from seed('concept_dictionary') anti join raw.user_concepts using (concept)
+    union all
+    select 'blood_pressure', 'level'
 ),
 
 mappings as (
@@ -21,13 +23,11 @@ mappings as (
     select 3, concept, concept, null from concepts
 )
 
-select distinct on (attribute) attribute, concept, kind, unit
+select distinct on (item)
+    lower(attribute) as item, attribute, concept, kind, unit,
+    precedence = 3 as is_own_name,
+    precedence = 1 or (is_own_name and concept in (select concept from raw.user_concepts)) as is_users,
+    concat_ws(', ', concept, kind, unit, if(is_own_name, 'by its name', null)) as read_as
 from mappings
 join concepts using (concept)
-order by attribute, precedence;
-
--- Whether a drug is systemic is judged in dbt. This only spares the warehouse every other order.
-set variable antibiotics = (
-    select string_agg(regexp_replace(lower(trim(name)), '[^a-z]+', '.+', 'g'), '|')
-    from (select name from seed('antibiotics') union all select unnest(getvariable('more_antibiotics')))
-);
+order by item, precedence, attribute;

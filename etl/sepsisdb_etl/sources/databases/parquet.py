@@ -9,16 +9,29 @@ from sepsisdb_etl.warehouse.connections import Connection
 
 
 def typed_rows(
-    connection: Connection, file: Path, headings: Mapping[str, str], names: Sequence[str], times: Sequence[str]
-) -> str:
-    """A select of ``names`` as text, and of each time in the form that ``Clock.with_times`` gives.
+    connection: Connection, headings: Mapping[Path, Mapping[str, str]], names: Sequence[str], times: Sequence[str]
+) -> list[str]:
+    """Selects of ``names`` as text, and of each time in the form that ``Clock.with_times`` gives.
 
-    It is empty if the file is not Parquet or holds a time as text.
+    Files with the same columns share one, since DuckDB cannot plan a union of a thousand. There are none if any file
+    is not Parquet or holds a time as text.
     """
-    if file.suffix.lower() != ".parquet":
-        return ""
-    scan = f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
-    types = {heading: type for heading, type, *_ in connection.execute(f"describe from {scan}").fetchall()}
+    alike: dict[tuple[str, str], list[Path]] = {}
+    for file, its_headings in headings.items():
+        if file.suffix.lower() != ".parquet":
+            return []
+        types = {name: type for name, type, *_ in connection.execute(f"describe from {_scan([file])}").fetchall()}
+        if not (columns := _columns(its_headings, types, names, times)):
+            return []
+        alike.setdefault((columns, repr(types)), []).append(file)
+    return [f"select {columns} from {_scan(files)}" for (columns, _), files in alike.items()]
+
+
+def _scan(files: Sequence[Path]) -> str:
+    return f"read_parquet([{', '.join(literal(glob.escape(str(file))) for file in files)}], hive_partitioning = false)"
+
+
+def _columns(headings: Mapping[str, str], types: Mapping[str, str], names: Sequence[str], times: Sequence[str]) -> str:
     columns = []
     for name in names:
         column, type = (quoted(headings[name]), types[headings[name]]) if name in headings else ("null", '"NULL"')
@@ -30,7 +43,7 @@ def typed_rows(
             columns.append(f"{column}::timestamp as {name}_written, null::integer as {name}_offset")
         else:
             return ""
-    return f"select {', '.join(columns)} from {scan}"
+    return ", ".join(columns)
 
 
 def _text(column: str, type: str) -> str:

@@ -13,7 +13,7 @@ from sepsisdb_etl.resources import SEEDS
 from sepsisdb_etl.settings import read_settings
 from sepsisdb_etl.sources.archives import is_hidden, unpacked
 from sepsisdb_etl.sources.contract import Part, Request, Rows
-from sepsisdb_etl.sources.databases.tables import Table
+from sepsisdb_etl.sources.databases.tables import Selects, Table
 from sepsisdb_etl.tables import is_table
 from sepsisdb_etl.warehouse import literal
 from sepsisdb_etl.warehouse.connections import Connection
@@ -27,6 +27,8 @@ class Step:
 
     scripts: Sequence[str]
     tables: Sequence[str]
+    tallies: bool = False
+    """Whether its scripts pick the items to read, and fill ``tallies``, in place of its first table's ``items``."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,11 @@ class Database:
     required: Sequence[str]
     events: Sequence[Step]
     """Each select gives raw events."""
+    labels: Step | None = None
+    """Its select becomes the table ``labels``: the ``label`` of each ``attribute`` that is a code."""
+
+    def picks_items(self, steps: Sequence[Step]) -> bool:
+        return any(step.tallies or self.tables[step.tables[0]].items for step in steps)
 
     def parts(self, request: Request) -> list[Part]:
         root = unpacked(request.path, request.scratch)
@@ -46,7 +53,11 @@ class Database:
             for file in sorted([root, *root.rglob("*")])
             if is_table(file) and not is_hidden(file.relative_to(root))
         ]
-        files = {name: table.files(name, root, candidates) for name, table in self.tables.items()}
+        named = {file: name for file in candidates for name, table in self.tables.items() if table.is_named(name, file)}
+        files = {
+            name: table.files(name, root, candidates, [file for file in named if named[file] != name])
+            for name, table in self.tables.items()
+        }
         if missing := [name for name in self.required if not files[name]]:
             raise SepsisdbError(
                 f"{request.location} has no {' or '.join(missing)} table (CSV, gzipped CSV or Parquet). "
@@ -63,7 +74,12 @@ class Database:
                 steps_by_tables.setdefault(names, []).append(step)
         reading = _Reading(self, files, request)
         return [
-            Part(names[0], [file for name in names for file in files[name]], partial(reading.rows, steps))
+            Part(
+                names[0],
+                [file for name in names for file in files[name]],
+                partial(reading.rows, steps),
+                picks_items=self.picks_items(steps),
+            )
             for names, steps in steps_by_tables.items()
         ]
 
@@ -75,7 +91,7 @@ class _Reading:
     database: Database
     files: Mapping[str, list[Path]]
     request: Request
-    opened: set[str] = field(default_factory=set)
+    opened: dict[str, Selects] = field(default_factory=dict)
 
     def rows(self, steps: Sequence[Step], connection: Connection) -> Iterator[Rows]:
         if not self.opened:
@@ -85,14 +101,20 @@ class _Reading:
                 yield Rows("encounters", "select columns(lambda name: name <> 'admission_id') from stays")
             else:
                 yield from (Rows("events", query) for query in self._selects(step, connection))
+                if items := self.database.tables[step.tables[0]].items:
+                    connection.execute(f"insert into tallies by name {items.tally(self.opened[step.tables[0]].texts)}")
+        if self.database.picks_items(steps):
+            yield Rows("load_items", _script("tallied"))
+            connection.execute("delete from tallies")
 
     def _prepare(self, connection: Connection) -> None:
-        for name, value in {"seeds": str(SEEDS), "format": self.database.format, "source": self.request.source}.items():
-            connection.execute(f"set variable {name} = {literal(value)}")
+        define_items(connection, self.database.format, self.request.source)
         more_antibiotics = list(read_settings().vars.get("more_antibiotics", {}))
         connection.execute("set variable more_antibiotics = ?::varchar[]", [more_antibiotics])
-        for script in ("dictionary", "steps"):
-            connection.execute(_script(script))
+        connection.execute(_script("steps"))
+        connection.execute("create or replace temp table labels (attribute varchar, label varchar)")
+        for query in self._selects(self.database.labels, connection) if self.database.labels else ():
+            connection.execute(f"insert into labels select attribute, min(label) from ({query}) group by all")
         for query in self._selects(self.database.stays, connection):
             connection.execute(f"create or replace temp table stays as {query}")
 
@@ -100,15 +122,22 @@ class _Reading:
         """Each select of the step's scripts, after running the statements that come before it."""
         for name in step.tables:
             if name not in self.opened:
-                rows = self.database.tables[name].select(connection, self.files[name], self.request.options)
-                connection.execute(f"create or replace temp view {name} as {rows}")
-                self.opened.add(name)
+                table = self.database.tables[name]
+                self.opened[name] = table.select(connection, self.files[name], self.request.options)
+                connection.execute(f"create or replace temp view {name} as {self.opened[name].typed}")
         for script in step.scripts:
             for statement in connection.extract_statements(_script(script)):
                 if statement.type == duckdb.StatementType.SELECT:
                     yield statement.query.strip().removesuffix(";")
                 else:
                     connection.execute(statement)
+
+
+def define_items(connection: Connection, format: str, source: str) -> None:
+    """Make the temporary table ``items``: what each attribute of the source is mapped to."""
+    for name, value in {"seeds": str(SEEDS), "format": format, "source": source}.items():
+        connection.execute(f"set variable {name} = {literal(value)}")
+    connection.execute(_script("dictionary"))
 
 
 def _script(name: str) -> str:

@@ -1,5 +1,10 @@
 -- Steps that several readers share. Each takes the name of a table or CTE and needs `stays` and `items`.
 
+-- The items that the current part has met, and how many rows of each it left unread.
+create or replace temp table tallies (
+    attribute varchar, label varchar, unit varchar, unread_rows bigint, lowest double, highest double
+);
+
 -- Rows with patient_id and occurred_at go to the stay that they name or else to every stay that they
 -- precede by up to a week or fall in. A row without a time is kept, to be rejected with that reason.
 -- A culture or an antibiotic just after a stay can pair with one inside it, hence `hours_after`.
@@ -17,7 +22,13 @@ where coalesce(
 
 -- A result's number column leaves out or hides a bound that starts its text ('<0.01.  Suggests ...').
 create or replace temp macro result_of(number, words) as
-coalesce(nullif(regexp_extract(words, '(?i)^([<>]=?|less than|greater than) *\d*\.?\d+'), ''), number, words);
+coalesce(nullif(regexp_extract(words, '(?i)^([<>]=?|less than|greater than) *(\d+,)*\d*\.?\d+'), ''), number, words);
+
+-- Whether a drug is systemic is judged in dbt. This only spares the warehouse every other order.
+set variable antibiotics = (
+    select string_agg(regexp_replace(lower(trim(name)), '[^a-z]+', '.+', 'g'), '|')
+    from (select name from seed('antibiotics') union all select unnest(getvariable('more_antibiotics')))
+);
 
 create or replace temp macro names_antibiotic(drug) as regexp_matches(lower(drug), getvariable('antibiotics'));
 

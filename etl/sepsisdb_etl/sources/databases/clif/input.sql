@@ -3,7 +3,7 @@ with volumes as (
         hospitalization_id as encounter_id, recorded_dttm as occurred_at, null::timestamp as available_at,
         items.attribute, input_volume as volume, 'mL' as unit
     from input
-    join items on lower(input_category) = items.attribute
+    join items using (item)
 )
 
 select * from total_volumes('volumes');

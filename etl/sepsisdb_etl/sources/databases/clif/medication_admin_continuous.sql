@@ -11,8 +11,8 @@ with charted as (
         -- A stop often has no unit.
         coalesce(med_dose_unit, mode(med_dose_unit) over (partition by encounter_id, items.concept)) as unit
     from medication_admin_continuous
-    join items on lower(med_category) = items.attribute
-    where items.kind = 'state' and rate is not null and coalesce(med_route_category, 'iv') ilike 'iv'
+    join items using (item)
+    where rate is not null and coalesce(med_route_category, 'iv') ilike 'iv'
 ),
 
 -- The old order's stop can be charted after the new one began.

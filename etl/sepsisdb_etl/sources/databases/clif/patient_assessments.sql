@@ -6,7 +6,7 @@ with scores as (
         coalesce(numerical_value, categorical_value) as score,
         items.concept = 'gcs_verbal' and coalesce(try_cast(numerical_value as double) = 0, false) as is_intubated
     from patient_assessments
-    join items on lower(assessment_category) = items.attribute
+    join items using (item)
 )
 
 select

@@ -3,7 +3,7 @@
 with typed as (
     -- These columns are free text.
     select
-        patientunitstayid, infusionoffset, drugname,
+        patientunitstayid, infusionoffset, drugname, item,
         try_cast(replace(columns('drugrate|drugamount|volumeoffluid|patientweight'), ',', '.') as double) as '\0'
     from infusiondrug
 ),
@@ -14,15 +14,15 @@ named as (
         lower(regexp_extract(drugname, '\(([^()]*)\)$', 1)) as charted_unit,
         case when charted_unit = 'ml/hr' and items.concept <> 'vasopressin' then nullif(drugamount, 0) / nullif(volumeoffluid, 0) end as mg_per_ml
     from typed
-    join items on lower(regexp_extract(drugname, '^[A-Za-z-]+')) = items.attribute
-    where items.kind = 'state' and drugrate is not null
+    join items using (item)
+    where drugrate is not null
 ),
 
 charted as (
     select
         named.encounter_id, concept, occurred_at as starts_at, available_at,
         drugrate * coalesce(mg_per_ml * 1000 / 60, 1) as rate,
-        if(mg_per_ml is null, coalesce(nullif(charted_unit, ''), 'not stated'), 'mcg/min') as unit,
+        if(mg_per_ml is null, if(charted_unit in ('', 'unknown'), 'not stated', charted_unit), 'mcg/min') as unit,
         coalesce(nullif(patientweight, 0), stays.weight_kg) as weight_kg
     from dated('named') as named
     left join stays on named.encounter_id = stays.encounter_id

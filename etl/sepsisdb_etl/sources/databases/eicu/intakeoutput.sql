@@ -4,9 +4,7 @@ with cells as (
         patientunitstayid, intakeoutputoffset as minute, intakeoutputentryoffset as entry_minute,
         items.attribute, cellvaluenumeric as volume, items.unit
     from intakeoutput
-    -- A catheter's label goes on to give its make and size.
-    join items on lower(regexp_replace(celllabel, '(Urethral Catheter) .*', '\1')) = lower(items.attribute)
-    where items.kind = 'amount'
+    join items using (item)
 ),
 
 volumes as (select * from dated('cells'))

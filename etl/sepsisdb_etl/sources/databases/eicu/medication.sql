@@ -1,14 +1,23 @@
--- Two orders in five have no name, but share an ingredient code with orders that do.
-with ingredients as (
-    select drughiclseqno, min_by(drugname, (length(drugname), drugname)) as drugname
+-- Two orders in five have no name, but share an ingredient code with orders that do. Some codes cover many
+-- drugs, so a code is an antibiotic's only if most of its named orders are.
+with names as (
+    select drughiclseqno, drugname, names_antibiotic(drugname) as is_antibiotic, count(*) as orders
     from medication
     where drugname is not null
-    group by all
+    group by drughiclseqno, drugname
 ),
 
+ingredients as (
+    select drughiclseqno, min_by(drugname, (length(drugname), drugname)) filter (is_antibiotic) as drugname
+    from names
+    group by drughiclseqno
+    having 2 * sum(orders) filter (is_antibiotic) > sum(orders)
+),
+
+-- eICU's export wrote 0 for a missing offset.
 orders as (
     select distinct
-        patientunitstayid, drugstartoffset as minute, drugorderoffset as entry_minute,
+        patientunitstayid, nullif(drugorderoffset, 0) as entry_minute, coalesce(nullif(drugstartoffset, 0), entry_minute) as minute,
         'antibiotic' as attribute, coalesce(medication.drugname, ingredients.drugname) as value, routeadmin as unit
     from medication
     left join ingredients using (drughiclseqno)

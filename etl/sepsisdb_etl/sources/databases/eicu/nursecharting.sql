@@ -1,9 +1,10 @@
 with readings as (
     select
         patientunitstayid, nursingchartoffset as minute, nursingchartentryoffset as entry_minute,
-        items.attribute, nursingchartvalue as value
+        -- Some hospitals write a part of the GCS as '3-->(E3) to speech'.
+        items.attribute, split_part(nursingchartvalue, '-->', 1) as value
     from nursecharting
-    join items on nursingchartcelltypevallabel || '|' || nursingchartcelltypevalname = items.attribute
+    join items using (item)
 )
 
 select * from dated('readings');

@@ -3,7 +3,7 @@ with readings as (
         patientunitstayid, respchartoffset as minute, respchartentryoffset as entry_minute,
         items.attribute, rtrim(respchartvalue, '% ') as value
     from respiratorycharting
-    join items on respchartvaluelabel = items.attribute
+    join items using (item)
 )
 
 select * from dated('readings');

@@ -1,42 +1,113 @@
-create or replace temp macro mimic_code() as
-'^(LAB|SUBJECT_FLUID_OUTPUT|INFUSION_START|INFUSION_END|PROCEDURE)//(?:(RESULT|SPECIMEN_COLLECTED|START|END)//)?(5\d{4}|2\d{5})(?://(.*))?$';
+create or replace temp table seen_codes as
+select
+    code, unit, count(*) as row_count, count(numeric_value) as number_count,
+    min(try_cast(numeric_value as double)) as lowest, max(try_cast(numeric_value as double)) as highest
+from data
+group by all;
 
--- Any other data set's codes. A LOINC code or parent stands for the code. A code that has a number is loaded
--- even if nothing maps it, so that it can be mapped later.
-with loinc as (
-    select code, min(nullif(regexp_extract(parent_codes, 'LOINC/(\d+-\d)', 1), '')) as number
-    from codes
-    group by all
+-- What each code means, unless it is MIMIC's. A LOINC or ICD parent stands for the code, and a drug's code is
+-- judged by its name.
+create or replace temp table meanings as
+with parents as (
+    select code, unnest(regexp_extract_all(parent_codes, '(LOINC|ICD9CM|ICD10CM|ICD10)/[\w.-]+')) as parent from codes
 ),
 
-meanings as (
+inherited as (
+    select
+        code,
+        min_by(parent[7:], (parent[7:] not in (select item from items), parent)) filter (parent like 'LOINC/%') as loinc,
+        min(parent) filter (parent like 'ICD%') as icd
+    from parents
+    group by code
+),
+
+described as (
     select
         seen.code,
-        nullif(regexp_extract(seen.code, '^(?:DIAGNOSIS//)?ICD(?://)?(9|10)(?:CM)?/+[^/]+$', 1), '') as icd_version,
-        case
-            when icd_version is not null then 'diagnosis'
-            when seen.code in (select attribute from items) then seen.code
-            else coalesce(nullif(regexp_extract(seen.code, '^LOINC/+(\d+-\d)', 1), ''), loinc.number, seen.code)
-        end as attribute
-    from (select distinct code from data) as seen
-    left join loinc on seen.code = loinc.code
+        labels.label,
+        items.item is not null as is_mapped,
+        coalesce(
+            nullif(regexp_extract(seen.code, '^(?:DIAGNOSIS//)?ICD(?://)?(9|10)(?:CM)?/+[^/]+$'), ''),
+            if(is_mapped, null, inherited.icd)
+        ) as icd,
+        coalesce(nullif(regexp_extract(seen.code, '(?:^|/)LOINC/+(\d+-\d)', 1), ''), inherited.loinc) as loinc,
+        case when names_antibiotic(labels.label) then labels.label when names_antibiotic(seen.code) then seen.code end as drug
+    from (select distinct code from seen_codes) as seen
+    left join inherited on seen.code = inherited.code
+    left join labels on seen.code = labels.attribute
+    left join items on lower(seen.code) = items.item
     where not regexp_matches(seen.code, mimic_code()) and seen.code <> 'SUBJECT_WEIGHT_AT_INFUSION//KG'
 ),
 
-events as (
+named as (
+    select
+        code, label, drug,
+        regexp_extract(icd, '9|10') as icd_version,
+        split_part(icd, '/', -1) as icd_code,
+        case
+            when icd is not null then 'diagnosis'
+            when is_mapped then code
+            when drug is not null and regexp_matches(code, '^(RxNorm|RxNorm Extension|NDC|MIMIC_IV_Drug)/') then 'antibiotic'
+            else coalesce(loinc, code)
+        end as attribute
+    from described
+)
+
+select named.*, items.concept, items.kind from named left join items on lower(named.attribute) = items.item;
+
+-- Rows with a number are loaded even if nothing maps them. A code that another stands for is listed so that
+-- mapping it is noticed.
+insert into tallies by name
+with others as (
+    select seen_codes.*, meanings.attribute, meanings.label, if(concept is null, row_count - number_count, 0) as unread_rows
+    from seen_codes
+    join meanings using (code)
+    where not is_stay_code(code) and icd_code is null and not (starts_with(code, 'MEDICATION//START//') and names_antibiotic(code))
+)
+
+select attribute, label, unit, unread_rows from others where unread_rows > 0 or row_count > number_count
+union all
+select distinct code, null, null, 0 from others where code <> attribute;
+
+with events as (
     select
         subject_id as patient_id,
         null::varchar as encounter_id,
         time as occurred_at,
         attribute,
-        if(icd_version is null, result_of(numeric_value, text_value), split_part(data.code, '/', -1)) as value,
-        coalesce('icd' || icd_version, unit, route) as unit
+        -- Where the code itself is the event, such as a drug given or a culture taken, it has no value.
+        case
+            when kind is distinct from 'text' then result_of(numeric_value, text_value)
+            when concept = 'antibiotic' then coalesce(drug, text_value, label, data.code)
+            else coalesce(text_value, label, data.code)
+        end as value,
+        if(concept = 'antibiotic', coalesce(route, unit), coalesce(regexp_replace(unit, '^UCUM/', ''), route)) as unit
     from data
     join meanings on data.code = meanings.code
-    where
-        time is not null
-        and not (starts_with(data.code, 'DIAGNOSIS//') and hadm_id is not null)
-        and (numeric_value is not null or attribute in (select attribute from items))
+    where icd_code is null and (numeric_value is not null or (concept is not null and time is not null))
 )
 
 select * from within_stays('events');
+
+-- A code belongs to the hospital admission, so each of its stays gets it. It often has only a date, so a time on
+-- the first or last day will do, unless it falls inside another admission.
+with diagnoses as (
+    select subject_id, time, hadm_id, icd_code, icd_version
+    from data
+    join meanings on data.code = meanings.code
+    where icd_code is not null and time is not null and not (starts_with(data.code, 'DIAGNOSIS//ICD//') and hadm_id is not null)
+),
+
+admissions as (
+    select
+        encounter_id, patient_id, admission_id,
+        least(hospital_admitted_at, admitted_at) as starts_at,
+        coalesce(greatest(hospital_discharged_at, discharged_at), 'infinity') as ends_at
+    from stays
+)
+
+select encounter_id, time as occurred_at, 'diagnosis' as attribute, icd_code as value, 'icd' || icd_version as unit
+from diagnoses
+join admissions on subject_id = patient_id
+where coalesce(hadm_id = admission_id, time::date between starts_at::date and ends_at::date)
+qualify rank() over (partition by subject_id, time, hadm_id order by time not between starts_at and ends_at) = 1;

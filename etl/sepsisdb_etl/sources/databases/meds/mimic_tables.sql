@@ -1,24 +1,43 @@
--- MIMIC's conversion to MEDS keeps its item ids inside the codes. Its rows are put back into MIMIC's tables,
--- so that one set of rules reads both.
-create or replace temp table mimic_rows as
-with codes as (
+-- The rows of MIMIC's conversion are put back into MIMIC's tables, so that one set of rules reads both.
+create or replace temp table mimic_codes as
+with split as (
     select code, unnest(regexp_extract(code, mimic_code(), ['family', 'phase', 'itemid', 'code_unit']))
-    from (select distinct code from data)
+    from (select distinct code from seen_codes)
     where regexp_matches(code, mimic_code())
 )
 
-select data.*, family, phase, itemid, nullif(nullif(code_unit, ''), 'UNK') as code_unit
-from data
-join codes on data.code = codes.code
-where itemid in (select attribute from items) or itemid in ('52033', '227488');
+select
+    code, family, phase, itemid, nullif(nullif(code_unit, ''), 'UNK') as code_unit,
+    itemid in ('52033', '50800', '227488') or coalesce(
+        case
+            when family = 'PROCEDURE' then kind in ('state', 'text')
+            when family like 'INFUSION%' then kind in ('state', 'amount', 'text')
+            else kind is not null
+        end,
+        false
+    ) as is_read
+from split
+left join items on split.itemid = items.item;
 
--- Chart items start at 220000; lab items are smaller.
+insert into tallies by name
+select itemid as attribute, coalesce(code_unit, unit) as unit, if(is_read, 0, row_count) as unread_rows, lowest, highest
+from mimic_codes
+join seen_codes using (code)
+where family <> 'INFUSION_END' and phase not in ('SPECIMEN_COLLECTED', 'END');
+
+create or replace temp table mimic_rows as
+select data.*, family, phase, itemid, code_unit from data join mimic_codes using (code) where is_read;
+
+-- Chart items start at 220000; lab items are smaller. Later conversions date a result when it was stored, and
+-- give the draw a row of its own with nothing to link the two: the test's latest draw is taken.
 create or replace temp view labevents as
 select
-    subject_id, null::varchar as specimen_id, itemid, time as charttime, null::timestamp as storetime,
-    text_value as value, numeric_value as valuenum, code_unit as valueuom, null::varchar as comments
-from mimic_rows
-where family = 'LAB' and length(itemid) = 5 and phase <> 'SPECIMEN_COLLECTED';
+    results.subject_id, null::varchar as specimen_id, results.itemid, coalesce(draws.time, results.time) as charttime,
+    if(results.phase = 'RESULT', results.time, null) as storetime,
+    results.text_value as value, results.numeric_value as valuenum, results.code_unit as valueuom, null::varchar as comments
+from (from mimic_rows where family = 'LAB' and length(itemid) = 5 and phase <> 'SPECIMEN_COLLECTED') as results
+asof left join (from mimic_rows where phase = 'SPECIMEN_COLLECTED') as draws
+    on results.subject_id = draws.subject_id and results.itemid = draws.itemid and results.time >= draws.time;
 
 create or replace temp view chartevents as
 select icustay_id as stay_id, itemid, time as charttime, null::timestamp as storetime, text_value as value, numeric_value as valuenum
@@ -55,7 +74,7 @@ create or replace temp view inputevents as select * from mimic_intervals where n
 create or replace temp view procedureevents as select * from mimic_intervals where is_procedure;
 
 create or replace temp view prescriptions as
-select subject_id, time as starttime, null::timestamp as startdate, code[20:] as drug, null::varchar as drug_type, route
+select subject_id, time as starttime, null::timestamp as startdate, split_part(code, '//', 3) as drug, null::varchar as drug_type, route
 from data
 where starts_with(code, 'MEDICATION//START//') and names_antibiotic(code);
 

@@ -1,72 +1,103 @@
--- MEDS has no stay column. A stay runs from an admission code to the next discharge code: the ICU's if the
--- data set has any, else the hospital's. With neither, a subject's whole record is one stay.
+create or replace temp macro is_stay_code(code) as
+regexp_matches(code, '(?i)^((ICU|HOSPITAL)_(ADMISSION|DISCHARGE)|MEDS_(BIRTH|DEATH)|(MIMIC_IV_)?GENDER|SEX|Visit/(IP|ER|ERIP)|MIMIC_IV_Admission)(/|$)');
+
+-- MEDS has no stay column. A stay runs from an admission code to its discharge: the ICU's if the data set has
+-- any, else the hospital's. With neither, a subject's whole record is one stay.
 with marks as materialized (
-    select subject_id, time, code, split_part(code, '//', 1) as mark, icustay_id, hadm_id
-    from data
-    where regexp_matches(code, '^((ICU|HOSPITAL)_(ADMISSION|DISCHARGE)|MEDS_(BIRTH|DEATH)|GENDER|SEX|Gender)')
-),
-
-starts as (
     select
-        subject_id, time, mark = 'ICU_ADMISSION' as is_icu, min(code) as code, min(hadm_id) as admission_id,
-        min(if(is_icu, icustay_id, hadm_id)) as own_id
-    from marks
-    where mark in ('ICU_ADMISSION', 'HOSPITAL_ADMISSION')
-    group by subject_id, time, is_icu
-),
-
-ends as (
-    select subject_id, time, mark = 'ICU_DISCHARGE' as is_icu from marks where mark in ('ICU_DISCHARGE', 'HOSPITAL_DISCHARGE')
-),
-
-spells as (
-    select starts.* exclude (time), starts.time as starts_at, ends.time as ends_at
-    from starts
-    asof left join ends on starts.subject_id = ends.subject_id and starts.is_icu = ends.is_icu and starts.time < ends.time
-),
-
-chosen as (
-    select * from spells where is_icu = (select bool_or(is_icu) from spells)
-    union all by name
-    select subject_id, subject_id as own_id, min(time) as starts_at, max(time) as ends_at
+        subject_id, time, ends_at, code, text_value, hadm_id,
+        regexp_extract(upper(code), '^[^/]+') as mark,
+        starts_with(mark, 'ICU') as is_icu,
+        if(is_icu, icustay_id, hadm_id) as own_id
     from data
-    where time is not null and code <> 'MEDS_BIRTH' and not exists (select 1 from spells)
-    group by subject_id
+    where is_stay_code(code)
 ),
-
-hospital_spells as (select * from spells where not is_icu),
 
 subjects as (
     select
         subject_id,
         min(time) filter (mark = 'MEDS_BIRTH') as born_at,
         min(time) filter (mark = 'MEDS_DEATH') as died_at,
-        min(regexp_extract(upper(code), '^(GENDER|SEX)/+([FM])', 2)) filter (regexp_matches(upper(code), '^(GENDER|SEX)')) as sex
+        min(nullif(regexp_extract(upper(concat(code, '/', text_value)), '(GENDER|SEX)/+([FM])', 2), '')) as sex
     from marks
     group by all
+),
+
+starts as (
+    select
+        subject_id, is_icu, min(own_id) as own_id, min(hadm_id) as admission_id, min(code) as code,
+        min(time) as starts_at, max(ends_at) as stated_end
+    from marks
+    where time is not null and (mark like '%_ADMISSION' or mark = 'VISIT') and (ends_at is not null or mark similar to '(ICU|HOSPITAL)_.*')
+    group by subject_id, is_icu, coalesce(marks.own_id, time::varchar)
+),
+
+ends as (select subject_id, is_icu, own_id, time from marks where mark like '%_DISCHARGE' and time is not null),
+
+named_ends as (select subject_id, is_icu, own_id, max(time) as time from ends group by all),
+
+-- A discharge after the next admission is that one's. A spell whose own is missing is over by then, or by death.
+spells as (
+    select
+        starts.* exclude (stated_end),
+        lead(starts_at) over (partition by starts.subject_id, starts.is_icu order by starts_at) as next_start,
+        coalesce(stated_end, named_ends.time, if(ends.time > next_start, null, ends.time)) as known_end,
+        coalesce(known_end, least(next_start, if(died_at >= starts_at, died_at, null))) as ends_at
+    from starts
+    left join subjects using (subject_id)
+    left join named_ends using (subject_id, is_icu, own_id)
+    asof left join ends on starts.subject_id = ends.subject_id and starts.is_icu = ends.is_icu and starts.starts_at < ends.time
+),
+
+chosen as (
+    select * from spells where is_icu = (select bool_or(is_icu) from spells)
+    union all by name
+    -- Some conversions date sex and race at birth.
+    select subject_id, subject_id as own_id, min(time) as starts_at, max(time) as known_end
+    from data
+    left join subjects using (subject_id)
+    where time is distinct from born_at and time is not null and not exists (select 1 from spells)
+    group by subject_id
+),
+
+-- An ICU stay can start before the paperwork does, so any overlap with a hospital spell counts.
+placed as (
+    select
+        chosen.*, hospital.code as hospital_code, hospital.starts_at as hospital_admitted_at,
+        hospital.ends_at as hospital_discharged_at
+    from chosen
+    left join spells as hospital
+        on chosen.subject_id = hospital.subject_id
+        and not hospital.is_icu
+        and coalesce(
+            chosen.admission_id = hospital.admission_id,
+            chosen.starts_at < coalesce(hospital.ends_at, 'infinity')
+            and hospital.starts_at <= coalesce(chosen.known_end, chosen.starts_at + interval 1 day)
+        )
+    qualify row_number() over (
+        partition by chosen.subject_id, chosen.starts_at, chosen.own_id
+        order by hospital.starts_at <> chosen.starts_at, hospital.ends_at, hospital.starts_at
+    ) = 1
 )
 
 select
-    coalesce(chosen.own_id, chosen.subject_id || '-' || strftime(chosen.starts_at, '%Y%m%dT%H%M%S')) as encounter_id,
-    chosen.subject_id as patient_id,
-    chosen.admission_id,
-    chosen.starts_at as admitted_at,
-    chosen.ends_at as discharged_at,
-    hospital.starts_at as hospital_admitted_at,
-    hospital.ends_at as hospital_discharged_at,
+    coalesce(own_id, subject_id || '-' || strftime(starts_at, '%Y%m%dT%H%M%S')) as encounter_id,
+    subject_id as patient_id,
+    admission_id,
+    starts_at as admitted_at,
+    coalesce(known_end, least(ends_at, hospital_discharged_at)) as discharged_at,
+    hospital_admitted_at,
+    hospital_discharged_at,
     case
-        when hospital.code ilike '%emer%' then 'emergency'
-        when hospital.code ilike '%urgent%' then 'urgent'
-        when hospital.code similar to '(?i).*(elective|same day).*' then 'elective'
+        when hospital_code ilike '%emer%' or hospital_code like 'Visit/ER%' then 'emergency'
+        when hospital_code ilike '%urgent%' then 'urgent'
+        when hospital_code similar to '(?i).*(elective|same day).*' then 'elective'
     end as admission_type,
-    chosen.is_icu,
-    date_sub('year', subjects.born_at, chosen.starts_at) as age,
+    is_icu,
+    date_sub('year', born_at, starts_at) as age,
     case subjects.sex when 'F' then 'female' when 'M' then 'male' end as sex,
-    coalesce(subjects.died_at::date <= greatest(hospital.ends_at, chosen.ends_at)::date, false) as died,
+    coalesce(subjects.died_at::date <= greatest(hospital_discharged_at, discharged_at)::date, false) as died,
     case when died then subjects.died_at end as died_at,
-    case when chosen.is_icu then nullif(split_part(chosen.code, '//', 2), '') end as unit
-from chosen
--- The first hospital spell to end after the stay begins: an ICU stay can start before the paperwork does.
-asof left join (select *, coalesce(ends_at, 'infinity') as until from hospital_spells) as hospital
-    on chosen.subject_id = hospital.subject_id and chosen.starts_at < hospital.until
-left join subjects on chosen.subject_id = subjects.subject_id;
+    case when is_icu then nullif(split_part(code, '//', 2), '') end as unit
+from placed
+left join subjects using (subject_id);

@@ -7,7 +7,9 @@ join items on inputevents.itemid = items.attribute;
 with infusions as (
     select
         stay_id as encounter_id, concept, starttime as starts_at, endtime as ends_at, storetime as available_at,
-        rate, rateuom as unit, patientweight as weight_kg
+        rate, patientweight as weight_kg,
+        -- With a weight of 1 kg, mg is a slip for mcg (mimic-code's norepinephrine concept).
+        if(rateuom = 'mg/kg/min' and patientweight = 1, 'mcg/kg/min', rateuom) as unit
     from inputs
     where kind = 'state' and rate is not null
 )
@@ -38,3 +40,8 @@ volumes as (
 )
 
 select * from total_volumes('volumes');
+
+select stay_id as encounter_id, starttime as occurred_at, storetime as available_at, itemid as attribute, coalesce(label, itemid) as value
+from inputs
+left join labels on inputs.itemid = labels.attribute
+where kind = 'text';

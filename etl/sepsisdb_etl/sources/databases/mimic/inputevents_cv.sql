@@ -1,12 +1,28 @@
--- In CareVue a row's time starts a rate but ends an amount. Running rates are charted about hourly.
-with charted as (
+-- In CareVue a row's time starts a rate but ends an amount.
+with given as (
     select
-        stay_id as encounter_id, items.concept, charttime as starts_at, storetime as available_at,
+        stay_id, itemid, items.concept, charttime, storetime, amount, items.unit as usual_unit,
         if(stopped in ('Stopped', 'D/C''d'), 0, rate) as rate,
-        items.unit
+        -- 'mcgkgmin', 'Uhr'
+        nullif(replace(regexp_replace(rateuom, '^(mcg|mg|U)(kg)?(min|hr)$', '\1/\2/\3'), '//', '/'), rateuom) as unit
     from inputevents_cv
     join items on inputevents_cv.itemid = items.attribute
-    where items.kind = 'state' and (rate is not null or stopped in ('Stopped', 'D/C''d'))
+    where items.kind = 'state'
+),
+
+-- A rate that nobody changes or checks gets no new row, but its hourly amounts show that it still runs.
+charted as (
+    select
+        stay_id as encounter_id, concept, charttime as starts_at, storetime as available_at,
+        last_value(given.rate ignore nulls) over so_far as rate,
+        coalesce(last_value(given.unit ignore nulls) over so_far, usual_unit) as unit
+    from given
+    window so_far as (partition by stay_id, itemid order by charttime, given.rate rows unbounded preceding)
+    qualify given.rate is not null or (
+        amount > 0
+        and last_value(given.rate ignore nulls) over so_far > 0
+        and charttime >= max(charttime) filter (given.rate is not null) over so_far + interval 3 hour
+    )
 ),
 
 weights as (

@@ -3,7 +3,8 @@ select
     icustays.subject_id as patient_id,
     icustays.hadm_id as admission_id,
     icustays.intime as admitted_at,
-    icustays.outtime as discharged_at,
+    -- The releases are closed, so a stay with no end was over when the admission was.
+    coalesce(icustays.outtime, admissions.dischtime) as discharged_at,
     least(admissions.admittime, admissions.edregtime) as hospital_admitted_at,
     admissions.dischtime as hospital_discharged_at,
     case
