@@ -10,10 +10,22 @@
     } %}
     {% set inputs = groups.vitals + groups.sparse %}
     {% set absent = sepsisdb.concept_columns() | selectattr('slot', 'none') | map(attribute='concept') | list %}
-    {% set concepts = inputs | reject('in', absent) | list %}
     with
     {%- for group, members in groups.items() %}
     {%- set members = members | reject('in', absent) | list %}
+    {{ group }}_readings as (
+        select
+            stay_key, slot, hour, value,
+            {{ sepsisdb.recency() }} as recency,
+            coalesce(hour + fresh_hours, 2147483647) as last_fresh_hour
+        from {{ ref('facts') }} as facts
+        {# Small numbers are quicker to compare than names. -#}
+        inner join (
+            values ('', 0){% for concept in members %}, ('{{ concept }}', {{ loop.index }}){% endfor %}
+        ) as slots (concept, slot) using (concept)
+        where {{ sepsisdb.stands_in_hour('facts', 'hour') if clock == 'live' else 'superseded_at is null' }}
+    ),
+
     {{ group }} as (
         select
             stay_key,
@@ -21,53 +33,32 @@
             {%- for concept in members %},
             min(case when slot = {{ loop.index }} then value end) as {{ concept }}_min,
             max(case when slot = {{ loop.index }} then value end) as {{ concept }}_max
-            {%- if clock == 'clinical' %},
-            max_by(value, case when slot = {{ loop.index }} then recency end) as {{ concept }}_newest,
-            max(case when slot = {{ loop.index }} then last_fresh_hour end) as {{ concept }}_until
-            {%- endif %}
             {%- endfor %}
-        from (
-            select *, {{ sepsisdb.recency() }} as recency, coalesce(hour + fresh_hours, 2147483647) as last_fresh_hour
-            from {{ ref('facts') }} as facts
-            where {{ sepsisdb.stands_in_hour('facts', 'hour') if clock == 'live' else 'superseded_at is null' }}
-        ) as readings
-        {# Small numbers are quicker to compare than names. -#}
-        inner join (
-            values ('', 0){% for concept in members %}, ('{{ concept }}', {{ loop.index }}){% endfor %}
-        ) as slots (concept, slot) using (concept)
-        group by stay_key, hour
-    ),
-    {% endfor %}
-    filled as (
         {%- if clock == 'live' %}
-        select * from {{ ref('hourly_filled') }}
-        left join vitals using (stay_key, hour)
-        left join sparse using (stay_key, hour)
+        from {{ group }}_readings
         {%- else %}
-        select
-            *
-            {%- for concept in concepts %},
-            case
-                when {{ sepsisdb.last_known(concept ~ '_until') }} over so_far >= hour
-                    then {{ sepsisdb.last_known(concept ~ '_newest') }} over so_far
-            end as {{ concept }}
-            {%- endfor %}
-        from {{ ref('hours') }}
-        left join vitals using (stay_key, hour)
-        left join sparse using (stay_key, hour)
-        window so_far as (partition by stay_key order by hour rows unbounded preceding)
+        from (
+            select stay_key, slot, value, {{ sepsisdb.each_integer('spans.hour', 'greatest(spans.hour, held_until)') }} as hour
+            from ({{ sepsisdb.carried_forward(group ~ '_readings') }}) as spans
+        ) as cells
         {%- endif %}
-    )
-
+        group by stay_key, hour
+    ){{ ',' if not loop.last }}
+    {% endfor %}
     select
         stay_key,
         source,
         encounter_id,
         hour
         {%- for concept in inputs %}{% for column in [concept ~ '_min', concept ~ '_max'] %},
-        {{ 'null::double' if concept in absent else 'coalesce(' ~ column ~ ', ' ~ concept ~ ')' }} as {{ column }}
+        {% if concept in absent %}null::double
+        {%- elif clock == 'live' %}coalesce({{ column }}, {{ concept }})
+        {%- else %}{{ column }}
+        {%- endif %} as {{ column }}
         {%- endfor %}{% endfor %}
-    from filled
+    from {{ ref('hourly_filled' if clock == 'live' else 'hours') }}
+    left join vitals using (stay_key, hour)
+    left join sparse using (stay_key, hour)
 {% endmacro %}
 
 {# The inputs, and beside them the points of every part of `bands`. #}

@@ -61,8 +61,13 @@ restated as (
     group by withdrawals.stay_key, withdrawals.slot, withdrawals.hour
 )
 
-select stay_key, slot, known_hour as hour, value, last_fresh_hour, recency
+-- Only late rows go through the join, which an engine may answer by holding all of them in memory.
+select stay_key, slot, hour, value, last_fresh_hour, recency
 from readings
+where known_hour = hour
+union all
+select stay_key, slot, known_hour as hour, value, last_fresh_hour, recency
+from (select * from readings where known_hour > hour) as delayed
 anti join overtaken using (stay_key, slot, known_hour, recency)
 union all
 select stay_key, slot, hour, value, last_fresh_hour, recency

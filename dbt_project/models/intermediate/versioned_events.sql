@@ -34,7 +34,7 @@ identities as (
     select identity_hash from all_versions
 ),
 
-suspects as (select identity_hash from identities group by identity_hash having count(*) > 1),
+suspects as ({{ repeated('identity_hash', 'identities') }}),
 
 judged as (
     select {{ columns }}, false as is_copy, false as is_superseded, null::timestamp as superseded_at
