@@ -16,7 +16,7 @@ vars:
   # A stay with no discharge runs to its source's latest time, but no further than this past its own last event.
   open_stay_silence_hours: 168
   # A build goes through the stays in chunks of about this many events, which bounds its memory.
-  events_per_chunk: 25000000
+  events_per_chunk: 10000000
   # The GCS total when the verbal response cannot be tested because of a tube. `verbal_normal` counts it
   # as 5, so that coma still shows in eye and motor; `assume_normal` gives 15; `as_charted` counts it as 1.
   intubated_gcs: verbal_normal

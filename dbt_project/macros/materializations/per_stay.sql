@@ -29,7 +29,8 @@
 
     {% set changed = 'stay_key in (select stay_key from ' ~ changes ~ ' where version > ' ~ plan.reached ~ ')' %}
     {% set events = plan.all_events if whole else plan.changed_events %}
-    {% set chunks = ((events / var('events_per_chunk', 25000000)) | round(0, 'ceil') | int) or 1 %}
+    {% set chunk_size = var('events_per_chunk', 10000000) * model.config.meta.get('chunk_scale', 1) %}
+    {% set chunks = ((events / chunk_size) | round(0, 'ceil') | int) or 1 %}
 
     {% if existing is not none and not existing.is_table %}
         {% do adapter.drop_relation(existing) %}

@@ -1,78 +1,30 @@
--- Raw events with their stay, and what copies and later versions make of each.
--- Versions share an event_id: the latest available_at stands, then the latest load. Rows without an id that
--- are equal in every field count once. Sorting all events to find these few is slow, so a hash picks out
--- the suspects, and only they are compared.
+-- Every raw event with its stay, and whether it is a copy or has a later version.
 {{ config(materialized='ephemeral') }}
-{% set fields = 'source, encounter_id, occurred_at, available_at, attribute, value, unit, '
-    ~ 'retracted, date_only, problem' %}
-{% set columns = 'load_id, event_id, plain_attribute, plain_unit, ' ~ fields %}
+{% set columns = 'source, encounter_id, load_id, event_id, ' ~ event_content() %}
 
 with raw_events as (select * from {{ ref('stg_events') }}),
+repeats as (select * from {{ ref('repeated_events') }}),
 admissions as (select * from {{ ref('admissions') }}),
 
-hashed as {{ streamed() }} (
+stays as (
     select
-        *,
-        case
-            when event_id is null then {{ quick_hash('encounter_id, occurred_at, attribute, value') }}
-            else {{ quick_hash('event_id') }}
-        end as identity_hash
-    from raw_events
+        stay_key, source, encounter_id, admitted_at, ended_at, weight_kg,
+        problem as stay_problem,
+        coalesce(hospital_discharged_at, ended_at) as coded_at
+    from admissions
 ),
 
-wanted as {{ streamed() }} (select * from hashed semi join admissions using (source, encounter_id)),
-
--- A correction can move an event to another stay, so versions are sought among all stays.
-all_versions as {{ streamed() }} (
-    select * from hashed semi join (select source, event_id from wanted where event_id is not null) as ids
-        using (source, event_id)
-),
-
-identities as (
-    select identity_hash from wanted where event_id is null
-    union all
-    select identity_hash from all_versions
-),
-
-suspects as ({{ repeated('identity_hash', 'identities') }}),
-
-judged as (
-    select {{ columns }}, false as is_copy, false as is_superseded, null::timestamp as superseded_at
-    from wanted
-    anti join suspects using (identity_hash)
-    union all
-    select
-        {{ columns }},
-        row_number() over (partition by {{ fields }} order by load_id) > 1 as is_copy,
-        false as is_superseded,
-        null::timestamp as superseded_at
-    from wanted
-    semi join suspects using (identity_hash)
-    where event_id is null
-    union all
-    select
-        {{ columns }},
-        false as is_copy,
-        count(*) over later > 0 as is_superseded,
-        min(greatest(occurred_at, available_at)) over later as superseded_at
-    from all_versions
-    semi join suspects using (identity_hash)
-    window later as (
-        partition by source, event_id
-        order by
-            available_at nulls first, load_id, retracted, value nulls last, occurred_at nulls last, encounter_id,
-            attribute nulls last, unit nulls last
-        rows between 1 following and unbounded following
-    )
-)
+placed as (select *, {{ event_identity() }} as identity_hash from raw_events inner join stays using (source, encounter_id))
 
 select
-    judged.*,
-    admissions.stay_key,
-    admissions.admitted_at,
-    admissions.ended_at,
-    admissions.weight_kg,
-    admissions.problem as stay_problem,
-    coalesce(admissions.hospital_discharged_at, admissions.ended_at) as coded_at
-from judged
-inner join admissions on judged.source = admissions.source and judged.encounter_id = admissions.encounter_id
+    {{ columns }}, stay_key, admitted_at, ended_at, weight_kg, stay_problem, coded_at,
+    false as is_copy, false as is_superseded, null::timestamp as superseded_at
+from placed
+anti join (select stay_key, {{ event_identity() }} as identity_hash from repeats) as suspects
+    using (stay_key, identity_hash)
+union all
+select
+    {{ columns }}, stay_key, admitted_at, ended_at, weight_kg, stay_problem, coded_at,
+    is_copy, is_superseded, superseded_at
+from repeats
+inner join stays using (stay_key, source, encounter_id)
