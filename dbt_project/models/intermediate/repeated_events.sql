@@ -12,8 +12,10 @@ wanted as {{ streamed() }} (select * from hashed semi join admissions using (sou
 
 -- A correction can move an event to another stay, so versions are sought among all stays.
 all_versions as {{ streamed() }} (
-    select * from hashed semi join (select source, event_id from wanted where event_id is not null) as ids
-        using (source, event_id)
+    select *
+    from hashed
+    semi join (select source, event_id from wanted where event_id is not null) as ids using (source, event_id)
+    where event_id is not null
 ),
 
 identities as (

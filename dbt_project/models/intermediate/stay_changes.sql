@@ -55,6 +55,7 @@ touches as (
             select source, event_id from events
             where event_id is not null and load_id in (select load_id from new_loads)
         ) as new_ids using (source, event_id)
+        where event_id is not null
     {% endif %}
 ),
 
