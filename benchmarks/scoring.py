@@ -15,6 +15,7 @@ import numpy as np
 import sepsisdb
 from benchmarks.harness import Cost, arguments, report, timed
 from sepsisdb_modeling import points
+from sepsisdb_modeling.scoring import NOISE
 
 # About a million hours.
 STAYS = 11_000
@@ -60,8 +61,7 @@ def whole_warehouse(study: str, db: Path) -> None:
         db,
         [study],
     )
-    # The features are computed twice, and sums taken in another order can round differently.
-    np.testing.assert_allclose(stored["probability"], expected, atol=1e-6)
+    np.testing.assert_allclose(stored["probability"], expected, atol=NOISE)
     work = f"{study}: score {len(expected):,} points of {done.stays:,} stays, write {done.predictions:,} rows"
     report(work, ours, {"bare predict": bare}, "at most 1.5 times the bare predict, so 0.67x or more")
 

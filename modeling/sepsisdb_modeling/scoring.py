@@ -11,8 +11,8 @@ from sepsisdb_etl.warehouse.connections import Connection
 from sepsisdb_modeling import drift, explanations, points, records, registry, staleness
 from sepsisdb_modeling.model import Model
 
-# Sums taken in another order differ by less than this, which is not a revision.
-NOISE = 1e-9
+# Sums taken in another order can round a feature the other way. That is not a revision.
+NOISE = 1e-6
 
 # One stay's query spends longer being planned than run. These passes take its key to the scans; the rest can go.
 _FOR_ONE_STAY = """

@@ -14,7 +14,9 @@ stays as (
     from admissions
 ),
 
-placed as (select *, {{ event_identity() }} as identity_hash from raw_events inner join stays using (source, encounter_id))
+placed as (
+    select *, {{ event_identity() }} as identity_hash from raw_events inner join stays using (source, encounter_id)
+)
 
 select
     {{ columns }}, stay_key, admitted_at, ended_at, weight_kg, stay_problem, coded_at,
