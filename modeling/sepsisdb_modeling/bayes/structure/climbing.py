@@ -71,26 +71,40 @@ def _best_move(
     tolerance: float,
 ) -> tuple[int, int, int]:
     best, to_beat = (STOP, 0, 0), tolerance
-    present = np.empty((parent_counts.sum(), 2), np.int64)
-    count = 0
     for parent in order:
-        for child in order:
-            gain = gains[np.uint64(parent), np.uint64(child)]
-            if arcs[np.uint64(parent), np.uint64(child)]:
-                present[count, 0], present[count, 1] = parent, child
-                count += 1
-            elif gain > to_beat and not (arcs[child, parent] or _detour(parents, parent_counts, child, parent)):
-                best, to_beat = (TOGGLE, parent, child), gain + tolerance
-    for arc in range(count):
-        parent, child = present[arc, 0], present[arc, 1]
+        if _any_above(gains, parent, to_beat):
+            for child in order:
+                gain = gains[np.uint64(parent), np.uint64(child)]
+                is_free = gain > to_beat and not (arcs[parent, child] or arcs[child, parent])
+                if is_free and not _detour(parents, parent_counts, child, parent):
+                    best, to_beat = (TOGGLE, parent, child), gain + tolerance
+
+    # Few present arcs, and mostly none, could do better, so only those are put in order.
+    rivals = []
+    for child in range(len(arcs)):
+        for position in range(parent_counts[child]):
+            parent = parents[child, position]
+            if gains[parent, child] + max(gains[child, parent], 0.0) > to_beat:
+                rivals.append((parent, child))
+    if rivals:
+        rivals = [(parent, child) for parent in order for child in order if arcs[parent, child]]
+    for parent, child in rivals:
         if gains[parent, child] > to_beat:
             best, to_beat = (TOGGLE, parent, child), gains[parent, child] + tolerance
-    for arc in range(count):
-        parent, child = present[arc, 0], present[arc, 1]
+    for parent, child in rivals:
         gain = gains[parent, child] + gains[child, parent]
         if gain > to_beat and not _detour(parents, parent_counts, parent, child):
             best, to_beat = (REVERSE, parent, child), gain + tolerance
     return best
+
+
+@njit(cache=True, inline="always")
+def _any_above(gains: np.ndarray, parent: int, to_beat: float) -> bool:
+    """With no branch in the loop, the compiler tests many children at once."""
+    found = False
+    for child in range(len(gains)):
+        found |= gains[np.uint64(parent), np.uint64(child)] > to_beat
+    return found
 
 
 @njit(cache=True)
