@@ -19,6 +19,7 @@ from sepsisdb_modeling.bayes.structure.counting import (
     count_bits,
     family_cells,
     lane_table,
+    lent,
     take_columns,
 )
 
@@ -57,7 +58,7 @@ def score_family(
     The gain is that of removing a parent or adding one of `candidates` (a mask). It is -inf for the
     others, and for a candidate whose penalty is more than even a perfect fit could win back.
     """
-    sizes, size = sample.sizes, sample.sizes[node]
+    sizes, size, parents = sample.sizes, sample.sizes[node], lent(parents)
     configurations = 1.0
     for parent in parents:
         configurations *= sizes[parent]
@@ -101,7 +102,7 @@ def _add_fits(
     score: Score,
 ) -> None:
     """To each finite gain add the fit with that variable as a further parent: a sum over its states."""
-    owners, sizes, n_log_n, counts = sample.owners, sample.sizes, score.n_log_n, table.ravel()
+    owners, sizes, n_log_n, counts = sample.owners, sample.sizes, score.n_log_n, lent(table).ravel()
     counted = -1
     for bit, owner in enumerate(owners):
         if gains[owner] > -np.inf:
