@@ -24,9 +24,13 @@ def undo_load(connection: Connection, load_id: int) -> int:
     ).fetchall()
     if not undone:
         raise SepsisdbError(f"There is no load {load_id} to undo. `sepsisdb status` and raw.loads list them.")
-    for table in ("encounters", "events"):
-        connection.execute(f"delete from raw.{table} where load_id = ?", [load_id])
+    delete_rows(connection, load_id)
     return undone[0][0]
+
+
+def delete_rows(connection: Connection, load_id: int) -> None:
+    for table in ("encounters", "events", "load_items"):
+        connection.execute(f"delete from raw.{table} where load_id = ?", [load_id])
 
 
 def erase(connection: Connection, column: str, id: str, source: str | None) -> dict[str, int]:
@@ -49,6 +53,8 @@ def erase(connection: Connection, column: str, id: str, source: str | None) -> d
         f"select {_digest(column)}, now() from (select ? as source, ? as {column})",
         [sources[0], id],
     )
+    # An unread item's lowest or highest value may be the patient's.
+    connection.execute("update raw.load_items set lowest = null, highest = null where source = ?", sources)
     return _delete_erased(connection, id if column == "patient_id" else None)
 
 

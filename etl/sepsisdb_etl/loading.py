@@ -6,6 +6,7 @@ import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,19 +15,21 @@ import xxhash
 from tqdm import tqdm
 
 from sepsisdb_etl import mappings, origins
-from sepsisdb_etl.erasure import erase_returning, scrub, undo_load, without_erased
+from sepsisdb_etl.erasure import delete_rows, erase_returning, scrub, without_erased
 from sepsisdb_etl.errors import SepsisdbError, suggestion
 from sepsisdb_etl.settings import Settings, read_settings
 from sepsisdb_etl.sources import FORMATS
-from sepsisdb_etl.sources.contract import Part, Request, Rows
+from sepsisdb_etl.sources.contract import Part, Request
 from sepsisdb_etl.sources.options import SourceOptions
 from sepsisdb_etl.warehouse.connections import Connection, literal
 from sepsisdb_etl.warehouse.draft import Draft
 
+_NEXT_ID = "select coalesce(max(load_id), 0) + 1 from raw.loads"
+
 
 @dataclass(frozen=True)
 class Load:
-    """One new row of ``raw.loads``."""
+    """A row of ``raw.loads`` that is new or was read again."""
 
     load_id: int
     source: str
@@ -50,35 +53,28 @@ def load(
 
     with draft.peek() as connection:
         earlier = connection.execute(
-            "select checksum, file_stamp, watermark, load_id, location "
-            "from raw.loads left join raw.load_origins using (load_id) "
+            "select checksum, watermark from raw.loads "
             f"where source = {literal(source)} and (undone_at is null or {skip_undone}) order by load_id"
         ).fetchall()
-    by_checksum, by_stamp = {row[0]: row for row in earlier}, {row[1]: row[0] for row in earlier}
+        stamps = _stamps(connection, source)
+    checksums = {checksum for checksum, _ in earlier}
 
     with tempfile.TemporaryDirectory(dir=draft.scratch) as scratch:
-        new: dict[str, Part] = {}
-        request = Request(location, source, options, Path(scratch), draft.peek, earlier[-1][2] if earlier else None)
-        moved, picks_items = [], False
-        for part in _parts(format, request):
-            checksum = by_stamp.get(_stamp(part.files)) or _checksum(part)
-            picks_items |= part.picks_items
-            if checksum not in by_checksum:
-                new.setdefault(checksum, part)
-            elif part.picks_items and by_checksum[checksum][4] != origins.location_of(request):
-                moved.append(by_checksum[checksum][3])
-        if picks_items:
+        request = Request(location, source, options, Path(scratch), draft.peek, earlier[-1][1] if earlier else None)
+        found, loads = _identified(_parts(format, request), stamps), []
+        if any(part.picks_items for part in found.values()):
             mappings.sync(draft, read_settings())
-        if moved:
-            with draft.connect() as connection:
-                for load_id in moved:
-                    origins.remember(connection, load_id, request, has_items=False)
-        again = read_again(draft, source) if picks_items else []
-        return again + _append_all(draft, new, format, request)
+            origins.relocate(draft, request, list(found))
+            loads = read_again(draft, source)
+        if new := {checksum: part for checksum, part in found.items() if checksum not in checksums}:
+            with _adding(draft) as connection:
+                for checksum, part in tqdm(new.items(), desc="loading", unit="file", disable=None, leave=False):
+                    loads.append(_append(connection, part, checksum, format, request))
+    return loads
 
 
 def read_again(draft: Draft, source: str | None = None) -> list[Load]:
-    """Replace each load whose items have been mapped otherwise since, if its files are where they were."""
+    """Replace the rows of each load whose items have been mapped otherwise since, if its files are where they were."""
     with draft.peek() as connection:
         outdated = origins.outdated(connection, source)
     log, loads = logging.getLogger(__name__), []
@@ -86,21 +82,16 @@ def read_again(draft: Draft, source: str | None = None) -> list[Load]:
         with tempfile.TemporaryDirectory(dir=draft.scratch) as scratch:
             request = Request(origin.location, origin.source, origin.source_options, Path(scratch), draft.peek)
             found = _find_again(origin.format, request, {file for _, file in by_checksum.values()})
-            parts = {checksum: found[checksum] for checksum in by_checksum if checksum in found}
-            if lost := [f"{file} (load {id})" for checksum, (id, file) in by_checksum.items() if checksum not in parts]:
+            if lost := [f"{file} (load {id})" for checksum, (id, file) in by_checksum.items() if checksum not in found]:
                 log.warning(
                     "Changed mappings are not yet applied to %s: its files in %s are gone or have changed. Run "
                     "`sepsisdb load %s PATH --source %s` on those files, or undo the load if it has a successor.",
                     *(", ".join(lost), origin.location, origin.format, origin.source),
                 )
-            if not parts:
-                continue
-            log.warning("Reading again for the changed mappings: %s.", ", ".join(part.name for part in parts.values()))
-            with draft.connect() as connection:
-                for load_id, _ in map(by_checksum.__getitem__, parts):
-                    undo_load(connection, load_id)
-                    connection.execute(f"update raw.loads set file = file || ' (read again)' where load_id = {load_id}")
-            loads += _append_all(draft, parts, origin.format, request)
+            if parts := {id: found[checksum] for checksum, (id, _) in by_checksum.items() if checksum in found}:
+                log.warning("Reading again for the changed mappings: %s.", ", ".join(p.name for p in parts.values()))
+                with _adding(draft) as connection:
+                    loads += [_replace(connection, part, id, origin.format, request) for id, part in parts.items()]
     return loads
 
 
@@ -119,53 +110,78 @@ def _parts(format: str, request: Request) -> Iterable[Part]:
     return importlib.import_module(f"sepsisdb_etl.sources.{format.replace('-', '_')}").parts(request)
 
 
+def _stamps(connection: Connection, source: str) -> dict[str, str]:
+    known = connection.execute(f"select file_stamp, checksum from raw.loads where source = {literal(source)}")
+    return dict(known.fetchall())
+
+
+def _identified(parts: Iterable[Part], stamps: dict[str, str]) -> dict[str, Part]:
+    """By checksum. Of equal parts, the first counts."""
+    found: dict[str, Part] = {}
+    for part in parts:
+        found.setdefault(stamps.get(_stamp(part.files)) or _checksum(part), part)
+    return found
+
+
 def _find_again(format: str, request: Request, names: set[str]) -> dict[str, Part]:
+    with request.warehouse() as connection:
+        stamps = _stamps(connection, request.source)
     try:
-        return {_checksum(part): part for part in _parts(format, request) if part.name in names}
+        return _identified([part for part in _parts(format, request) if part.name in names], stamps)
     except (SepsisdbError, OSError):
         return {}
 
 
-def _append_all(draft: Draft, parts: dict[str, Part], format: str, request: Request) -> list[Load]:
-    if not parts:
-        return []
+@contextmanager
+def _adding(draft: Draft) -> Iterator[Connection]:
+    """New rows can show that older ones were an erased patient's."""
     with draft.connect() as connection:
-        loads = [
-            _append(connection, part, checksum, format, request)
-            for checksum, part in tqdm(parts.items(), desc="loading", unit="file", disable=None, leave=False)
-        ]
+        yield connection
         has_erased = erase_returning(connection)
     if has_erased:
         scrub(draft)
-    return loads
 
 
 def _append(connection: Connection, part: Part, checksum: str, format: str, request: Request) -> Load:
-    [(load_id,)] = connection.execute("select coalesce(max(load_id), 0) + 1 from raw.loads").fetchall()
-    source, stamp = request.source, _stamp(part.files)
-    counts: Counter[str] = Counter()
-    try:
-        for rows in part.read(connection):
-            counts[rows.table] += _insert(connection, rows, load_id, source)
-    except (duckdb.DataError, duckdb.ProgrammingError, duckdb.IntegrityError) as error:
-        cause = str(error).split("\n\n")[0]
-        raise SepsisdbError(f"Cannot read {part.name} as {format}, so nothing was loaded. {cause}") from None
-    texts = (source, format, part.name, checksum, stamp, part.watermark)
+    [(load_id,)] = connection.execute(_NEXT_ID).fetchall()
+    texts = (request.source, format, part.name, checksum, _stamp(part.files), part.watermark)
+    new = _read(connection, part, load_id, format, request.source)
     connection.execute(
         f"insert into raw.loads values ({load_id}, {', '.join(literal(t) if t else 'null' for t in texts)}, "
-        f"{counts['encounters']}, {counts['events']}, now(), null)"
+        f"{new.encounters}, {new.events}, now(), null)"
     )
     if part.picks_items:
         origins.remember(connection, load_id, request)
+    return new
+
+
+def _replace(connection: Connection, part: Part, load_id: int, format: str, request: Request) -> Load:
+    """The load keeps its id, so later loads still win over it. Its old reading is recorded as an undone load."""
+    connection.execute(
+        f"insert into raw.loads select * replace (({_NEXT_ID}) as load_id, file || ' (earlier reading)' as file, "
+        f"now() as undone_at) from raw.loads where load_id = {load_id}"
+    )
+    delete_rows(connection, load_id)
+    new = _read(connection, part, load_id, format, request.source)
+    connection.execute(
+        f"update raw.loads set encounters = {new.encounters}, events = {new.events} where load_id = {load_id}"
+    )
+    return new
+
+
+def _read(connection: Connection, part: Part, load_id: int, format: str, source: str) -> Load:
+    counts: Counter[str] = Counter()
+    try:
+        for rows in part.read(connection):
+            query = f"select {load_id} as load_id, {literal(source)} as source, * from ({rows.query})"
+            if rows.table != "load_items":
+                query = f"select * replace (coalesce(encounter_id::varchar, '') as encounter_id) from ({query})"
+                query = without_erased(connection, rows.table, query)
+            counts[rows.table] += connection.execute(f"insert into raw.{rows.table} by name {query}").fetchall()[0][0]
+    except (duckdb.DataError, duckdb.ProgrammingError, duckdb.IntegrityError) as error:
+        cause = str(error).split("\n\n")[0]
+        raise SepsisdbError(f"Cannot read {part.name} as {format}, so nothing was loaded. {cause}") from None
     return Load(load_id, source, part.name, counts["encounters"], counts["events"])
-
-
-def _insert(connection: Connection, rows: Rows, load_id: int, source: str) -> int:
-    query = f"select {load_id} as load_id, {literal(source)} as source, * from ({rows.query})"
-    if rows.table != "load_items":
-        query = f"select * replace (coalesce(encounter_id::varchar, '') as encounter_id) from ({query})"
-        query = without_erased(connection, rows.table, query)
-    return connection.execute(f"insert into raw.{rows.table} by name {query}").fetchall()[0][0]
 
 
 def _checksum(part: Part) -> str:

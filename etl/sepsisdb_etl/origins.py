@@ -7,6 +7,7 @@ from sepsisdb_etl.sources.contract import Request
 from sepsisdb_etl.sources.databases.reader import define_items
 from sepsisdb_etl.sources.options import SourceOptions
 from sepsisdb_etl.warehouse.connections import Connection, literal
+from sepsisdb_etl.warehouse.draft import Draft
 
 _OPTIONS = ("timezone", "date_order", "decimal", "encoding")
 
@@ -24,19 +25,22 @@ class Origin:
         return SourceOptions(**json.loads(self.options))
 
 
-def location_of(request: Request) -> str:
-    return str(request.path.resolve())
+def remember(connection: Connection, load_id: int, request: Request) -> None:
+    options = json.dumps({name: getattr(request.options, name) for name in _OPTIONS})
+    connection.execute(f"insert into raw.load_origins values ({load_id}, {_location(request)}, {literal(options)})")
 
 
-def remember(connection: Connection, load_id: int, request: Request, has_items: bool = True) -> None:
-    """Note where a load's files are now. It keeps the options that it was first read with."""
-    location = literal(location_of(request))
-    options = literal(json.dumps({name: getattr(request.options, name) for name in _OPTIONS}))
-    connection.execute(
-        f"update raw.load_origins set location = {location} where load_id = {load_id}; "
-        f"insert into raw.load_origins select {load_id}, {location}, {options}, {has_items} "
-        f"where {load_id} not in (select load_id from raw.load_origins)"
-    )
+def relocate(draft: Draft, request: Request, checksums: list[str]) -> None:
+    """Note where the files with these checksums are now. Their loads keep the options that they were read with."""
+    moved = f"""location != {_location(request)} and load_id in (
+        select load_id from raw.loads
+        where source = {literal(request.source)} and checksum in ({", ".join(map(literal, checksums))})
+    )"""
+    with draft.peek() as connection:
+        if not connection.execute(f"from raw.load_origins where {moved}").fetchall():
+            return
+    with draft.connect() as connection:
+        connection.execute(f"update raw.load_origins set location = {_location(request)} where {moved}")
 
 
 def outdated(connection: Connection, source: str | None) -> dict[Origin, dict[str, tuple[int, str]]]:
@@ -49,17 +53,17 @@ def outdated(connection: Connection, source: str | None) -> dict[Origin, dict[st
         define_items(connection, format, name)
         for location, options, checksum, load_id, file in connection.execute(f"""
             select location, options, checksum, load_id, file
-            from {live} and source = {literal(name)} and format = {literal(format)} and if(
-                has_items,
-                load_id in (
-                    select load_id
-                    from raw.load_items as seen
-                    left join items on lower(seen.attribute) = items.item
-                    where seen.read_as is distinct from items.read_as
-                ),
-                exists (from items where is_users)
+            from {live} and source = {literal(name)} and format = {literal(format)} and load_id in (
+                select load_id
+                from raw.load_items as seen
+                left join readings on lower(seen.attribute) = readings.item
+                where seen.read_as is distinct from readings.read_as
             )
             order by load_id
         """).fetchall():
             found.setdefault(Origin(name, format, location, options), {})[checksum] = load_id, file
     return found
+
+
+def _location(request: Request) -> str:
+    return literal(str(request.path.resolve()))

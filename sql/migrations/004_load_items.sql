@@ -15,7 +15,5 @@ create table raw.load_items (
 create table raw.load_origins (
     load_id integer not null,
     location varchar not null,
-    options json not null,
-    -- False for a load that is older than raw.load_items.
-    has_items boolean not null
+    options json not null
 );

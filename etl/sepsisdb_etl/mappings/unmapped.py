@@ -16,7 +16,7 @@ _UNMAPPED = """
     with unread as (
         select source, attribute, label, unit, unread_rows as events, lowest, highest
         from raw.load_items
-        where unread_rows > 0 and load_id in (select load_id from raw.loads where undone_at is null)
+        where unread_rows > 0
     )
 
     select

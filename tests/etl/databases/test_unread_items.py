@@ -1,10 +1,9 @@
 import shutil
 
-import duckdb
 import pytest
 
 import sepsisdb
-from sepsisdb_etl.erasure import erase
+from sepsisdb_etl.erasure import erase, undo_load
 from sepsisdb_etl.loading import read_again
 from sepsisdb_etl.mappings import sync
 from sepsisdb_etl.mappings.unmapped import list_unmapped
@@ -133,14 +132,53 @@ def test_an_erased_stay_does_not_come_back(release):
     assert (catch_up(), loaded("53154"), loaded("50912")) == (["labevents"], [], [])
 
 
-def test_a_warehouse_of_the_first_release_catches_up_at_its_next_load(release):
+def test_no_value_of_an_erased_stay_is_kept_as_an_items_range(release):
+    ranges = "select count(lowest) + count(highest) from raw.load_items"
     sepsisdb.load("mimic-iv", release)
-    with duckdb.connect("sepsis.duckdb") as connection:
-        connection.execute("delete from raw.load_items; delete from raw.load_origins")
-    assert sepsisdb.load("mimic-iv", release) == []
+    assert sepsisdb.sql(ranges).iloc[0, 0] > 0
+    with writing() as connection:
+        erase(connection, "encounter_id", "100", None)
+    assert sepsisdb.sql(ranges).iloc[0, 0] == 0
+    map_to("53154,lactate")
+    assert (catch_up(), sepsisdb.sql(ranges).iloc[0, 0]) == (["labevents"], 0)
+
+
+def test_an_undone_load_does_not_come_back(release):
+    [labs] = [load for load in sepsisdb.load("mimic-iv", release) if load.file == "labevents"]
     map_to("53154,lactate")
     catch_up()
-    assert (loaded("53154"), loaded("50912")) == ([(2, "4.0"), (3, "2.5")], [(1, "1.0")])
+    with writing() as connection:
+        undo_load(connection, labs.load_id)
+    map_to("51082,creatinine")
+    assert (catch_up(), loaded("50912"), loaded("53154")) == ([], [], [])
+    assert sepsisdb.sql("from raw.load_items where attribute = '51082'").empty
+
+
+def test_a_later_correction_still_stands_over_a_load_that_is_read_again(release):
+    for day, last in enumerate(["05:00", "09:00"]):
+        rows = f"subject_id, time, code\n100, 00:00, seen\n100, {last}, seen"
+        sepsisdb.load("meds", MadeUp("meds", {"data/0.parquet": rows}).write(release.with_name(f"day{day}")))
+    shutil.rmtree(release.with_name("day1"))
+    map_to("seen,culture")
+    assert catch_up() == ["data"]
+    assert sepsisdb.sql("select hour(max_by(discharged_at, load_id)) from raw.encounters").iloc[0, 0] == 9
+
+
+def test_a_new_drug_name_reads_the_orders_again(release):
+    orders = "subject_id,starttime,drug,route\n1,2024-01-01 02:00:00,Novo-Kill,IV"
+    (release / "hosp/prescriptions.csv").write_text(orders)
+    sepsisdb.load("mimic-iv", release)
+    assert loaded("antibiotic") == []
+    release.with_name("sepsisdb.toml").write_text("[vars]\nmore_antibiotics = { Novo-Kill = 'cefepime' }")
+    assert (catch_up(), catch_up(), loaded("antibiotic")) == (["prescriptions"], [], [(2, "Novo-Kill")])
+
+
+def test_a_kind_that_the_table_cannot_give_is_named(release, caplog):
+    sepsisdb.load("mimic-iv", release)
+    map_to("299999,lactate", "53154,lactate")
+    catch_up()
+    [warning] = [line for line in caplog.messages if "cannot give" in line]
+    assert warning.startswith("inputevents") and "299999 to lactate (kind level)" in warning
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,13 @@ mappings as (
 select distinct on (item)
     lower(attribute) as item, attribute, concept, kind, unit,
     precedence = 3 as is_own_name,
-    precedence = 1 or (is_own_name and concept in (select concept from raw.user_concepts)) as is_users,
-    concat_ws(', ', concept, kind, unit, if(is_own_name, 'by its name', null)) as read_as
+    precedence = 1 or (is_own_name and concept in (select concept from raw.user_concepts)) as is_users
 from mappings
 join concepts using (concept)
 order by item, precedence, attribute;
+
+-- A load is read again when this changes for an item that it met. The user's drug names count as one item.
+create or replace temp view readings as
+select item, concat_ws(', ', concept, kind, unit, if(is_own_name, 'by its name', null)) as read_as from items
+union all
+select 'more_antibiotics', array_to_string(getvariable('more_antibiotics'), ', ');

@@ -44,7 +44,12 @@ class Database:
     """Its select becomes the table ``labels``: the ``label`` of each ``attribute`` that is a code."""
 
     def picks_items(self, steps: Sequence[Step]) -> bool:
-        return any(step.tallies or self.tables[step.tables[0]].items for step in steps)
+        return any(step.tallies or self.tables[step.tables[0]].items or self.picks_drugs(step) for step in steps)
+
+    def picks_drugs(self, step: Step) -> bool:
+        return any(
+            "names_antibiotic(" in sql for sql in [self.tables[step.tables[0]].where, *map(_script, step.scripts)]
+        )
 
     def parts(self, request: Request) -> list[Part]:
         root = unpacked(request.path, request.scratch)
@@ -103,14 +108,15 @@ class _Reading:
                 yield from (Rows("events", query) for query in self._selects(step, connection))
                 if items := self.database.tables[step.tables[0]].items:
                     connection.execute(f"insert into tallies by name {items.tally(self.opened[step.tables[0]].texts)}")
+                if self.database.picks_drugs(step):
+                    connection.execute("insert into tallies (attribute, unread_rows) values ('more_antibiotics', 0)")
         if self.database.picks_items(steps):
+            _warn_of_other_kinds(connection, steps[-1].tables[0])
             yield Rows("load_items", _script("tallied"))
             connection.execute("delete from tallies")
 
     def _prepare(self, connection: Connection) -> None:
         define_items(connection, self.database.format, self.request.source)
-        more_antibiotics = list(read_settings().vars.get("more_antibiotics", {}))
-        connection.execute("set variable more_antibiotics = ?::varchar[]", [more_antibiotics])
         connection.execute(_script("steps"))
         connection.execute("create or replace temp table labels (attribute varchar, label varchar)")
         for query in self._selects(self.database.labels, connection) if self.database.labels else ():
@@ -134,10 +140,26 @@ class _Reading:
 
 
 def define_items(connection: Connection, format: str, source: str) -> None:
-    """Make the temporary table ``items``: what each attribute of the source is mapped to."""
+    """Make ``items``, which says what each attribute of the source is mapped to, and ``readings``."""
     for name, value in {"seeds": str(SEEDS), "format": format, "source": source}.items():
         connection.execute(f"set variable {name} = {literal(value)}")
+    drugs = sorted(read_settings().vars.get("more_antibiotics", {}))
+    connection.execute(f"set variable more_antibiotics = [{', '.join(map(literal, drugs))}]::varchar[]")
     connection.execute(_script("dictionary"))
+
+
+def _warn_of_other_kinds(connection: Connection, table: str) -> None:
+    if unread := connection.execute("""
+        select distinct format('{} to {} (kind {})', items.attribute, concept, kind)
+        from tallies join items on lower(tallies.attribute) = item
+        where unread_rows > 0 and is_users and not is_own_name
+        order by all
+    """).fetchall():
+        logging.getLogger(__name__).warning(
+            "%s cannot give that kind of concept, so these mappings read none of its rows: %.300s. Map the items to "
+            "a kind that it gives (docs/mappings.md), or clear their concept.",
+            *(table, "; ".join(mapping for (mapping,) in unread)),
+        )
 
 
 def _script(name: str) -> str:

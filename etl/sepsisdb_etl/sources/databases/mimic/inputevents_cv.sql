@@ -3,7 +3,7 @@ with given as (
     select
         stay_id, itemid, items.concept, charttime, storetime, amount, items.unit as usual_unit,
         if(stopped in ('Stopped', 'D/C''d'), 0, rate) as rate,
-        -- 'mcgkgmin', 'Uhr'
+        -- The demo writes 'mcgkgmin', 'Umin' and, for heparin and insulin, 'Uhr'.
         nullif(replace(regexp_replace(rateuom, '^(mcg|mg|U)(kg)?(min|hr)$', '\1/\2/\3'), '//', '/'), rateuom) as unit
     from inputevents_cv
     join items on inputevents_cv.itemid = items.attribute
