@@ -139,8 +139,7 @@ def test_stored_numbers_take_the_decimal_mark_of_the_text_around_them(tmp_path):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("stay_id,note\n7.0,a\n,b\n", [("7", "a"), (None, "b")]),
-        ("stay_id,note\n7.0,a\n7.1,b\n", [("7.0", "a"), ("7.1", "b")]),
+        ("stay_id,note\nTotal,31/01/2024\nSum,31 Jan 2024\n", [("Total", "31/01/2024"), ("Sum", "31 Jan 2024")]),
         ("stay_id,note\n7,1\nTotal,1\n", [("7", "1")]),
         ("note,stay_id\nTotal,7\n", [("7", "Total")]),
         ("stay_id,note\n7\0\0,a\0\n\0\0", [("7", "a")]),

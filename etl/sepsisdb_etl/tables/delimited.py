@@ -6,7 +6,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,7 @@ SEPARATORS = ",;\t|"
 _TOP_CHARACTERS = 130_000
 _ID = re.compile(r".*_id|.*(record|stay|item)id")
 _TOTALS = ["Total", "TOTAL", "Totals", "Total:", "Grand Total", "Sum", "Summe", "Gesamt"]
+_DATE = r"\d[-/.]\w+[-/.]\d|\d:\d\d|\d ?[A-Za-z]{3,9} ?\d"
 _NEITHER_QUOTE_NOR_LINE_END = bytes(set(range(256)) - set(b'"\r\n'))
 
 
@@ -67,7 +68,7 @@ def select_delimited(path: Path, header: Header, file: str) -> Table:
     below = [each for between, number, each in candidates if between == separator and number > header_row]
     units = header.units(names, below)
     if units is not None:
-        header_row, below = header_row + 1, below[1:]
+        header_row += 1
 
     # Only the lenient reader takes mixed line ends and blank lines, but it pads and cuts rows in silence.
     # So it is given a spare column, and empty fields stay '', to tell them from padding.
@@ -93,11 +94,12 @@ def select_delimited(path: Path, header: Header, file: str) -> Table:
     is_header = " and ".join(f"c{position} = {literal(row[position])}" for position in list(names)[-2:])
     # Fixed-width exports pad with NUL.
     cells = {position: f"replace(c{position}, chr(0), '')" if has_nul else f"c{position}" for position in names}
-    ids = [position for position, name in names.items() if name in header.expected and _ID.fullmatch(name)]
-    for position in ids:
-        if _are_floats(cell.strip() for each in below for cell in each[position : position + 1]):
-            cells[position] = rf"regexp_replace({cells[position]}, '^\s*(-?\d+)\.0\s*$', '\1')"
-    is_totals = f"list_contains({_TOTALS}, c0)" if has_totals and 0 in ids else "false"
+    is_totals = "false"
+    if has_totals and names.get(0) in header.expected and _ID.fullmatch(names[0]):
+        # A row with a date is somebody's, whatever their id.
+        is_totals = (
+            f"list_contains({_TOTALS}, c0) and not regexp_matches(concat_ws('|', {', '.join(fields)}), '{_DATE}')"
+        )
     query = (
         f"select {', '.join(f'{cells[position]} as {quoted(name)}' for position, name in names.items())} from {scan} "
         f"where case when {is_whole} then case when {is_header} then false when {is_totals} then false else true end "
@@ -105,12 +107,6 @@ def select_delimited(path: Path, header: Header, file: str) -> Table:
         f"else error({literal(ragged)} || left(concat_ws({literal(separator)}, {', '.join(fields)}), 200)) end"
     )
     return Table({name: row[position].strip() for position, name in names.items()}, query, units or {})
-
-
-def _are_floats(ids: Iterable[str]) -> bool:
-    """pandas writes 7 as 7.0 once any id in the column is missing. Beside 7.1, that is an id of its own."""
-    filled = [each for each in ids if any(map(str.isdigit, each))]
-    return bool(filled) and all(re.fullmatch(r"-?\d+\.0", each) for each in filled)
 
 
 def _holds_rows(field: str, separator: str, width: int) -> str:

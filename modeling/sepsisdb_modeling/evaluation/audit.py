@@ -9,6 +9,7 @@ import duckdb
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.settings import PathLike, read_settings
+from sepsisdb_etl.sources.etav.ids import with_whole_ids
 from sepsisdb_etl.sources.etav.numbers import with_plain_numbers
 from sepsisdb_etl.sources.etav.times import check_readable, end_of_day, read_clock
 from sepsisdb_etl.sources.options import SourceOptions
@@ -175,6 +176,7 @@ def _rows(connection: Connection, scores: str, encoding: str | None) -> str:
     """A select of the three columns as text, from a file or from a table of the warehouse."""
     if Path(scores).is_file():
         table = open_table(connection, Path(scores), required=COLUMNS, encoding=encoding)
+        table = with_whole_ids(connection, table, {"encounter_id": "from core.stays"})
         return with_plain_numbers(connection, table.query, ["score"], None) if table.is_text else table.query
     texts = ", ".join(f"{column}::varchar as {column}" for column in COLUMNS)
     rows = f"select {texts} from {'.'.join(map(quoted, scores.split('.')))}"

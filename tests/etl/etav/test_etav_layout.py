@@ -157,27 +157,36 @@ def test_thousands_marks_are_removed_only_where_they_are_certain(read, decimal, 
     assert values == [*unclear, "1203.5", "1203.5", "12500", ">1200", "1250000", "-3.5", "038.9", "0.125"]
 
 
+POINTS, COMMAS = ["38.5", "2.5", "0.8"], ["38,5", "2,5", "0,8"]
+
+
 @pytest.mark.parametrize(
     ("value", "others", "expected"),
     [
-        ("1,250", ["38.5"], ("1250", None)),
-        ("1,250", ["0,125"], ("1.250", None)),
-        ("1,250", ["1,250,000"], ("1250", None)),
-        ("1,250", ["70"] * 2500 + ["38.5"], ("1250", None)),
+        ("1,250", POINTS, ("1250", None)),
+        ("1,250", ["0,125", "2,5", "38,5"], ("1.250", None)),
+        ("1,250", ["1,250,000", "1,203.5", "2.5"], ("1250", None)),
+        ("1,250", ["70"] * 2500 + POINTS, ("1250", None)),
         ("1,250", ["70", "7.352", "A41.9"], ("1,250", None)),
-        ("1,250", ["38.5"] * 2500 + ["38,5"], ("1,250", None)),
-        ("1.250", ["38,5"], ("1250", None)),
+        ("1,250", ["300", "1,2", "1,2", "1,2"], ("1,250", None)),
+        ("1,250", POINTS * 900 + ["38,5"], ("1,250", None)),
+        ("1.250", COMMAS, ("1250", None)),
         ("1.250", ["70"], ("1.250", None)),
-        ("1.250", ["38,5"] * 2500 + ["38.5"], ("1.250", "point could mark decimals or thousands")),
-        ("(3.5)", ["2.5"], ("-3.5", None)),
-        ("(1,250)", ["2.5"], ("-1250", None)),
-        ("(3.5)", ["2.5"] * 2500 + ["-1"], ("(3.5)", None)),
+        ("1.250", ["38,5"], ("1.250", "point could mark decimals or thousands")),
+        ("1.250", COMMAS * 900 + ["38.5"], ("1.250", "point could mark decimals or thousands")),
+        ("(3.5)", POINTS, ("(3.5)", None)),
     ],
     ids=lambda value: str(value)[-24:],
 )
 def test_the_rest_of_the_file_settles_a_number_or_leaves_it_unclear(read, value, others, expected):
     text = "encounter_id;occurred_at;attribute;value\n" + "".join(f"A;2024-01-01;x;{v}\n" for v in [value, *others])
     assert read("select value, problem from events limit 1", events=text) == [expected]
+
+
+def test_points_in_the_first_rows_do_not_decide_for_commas_further_down(read):
+    values = [*POINTS * 900, *COMMAS, "1,250"]
+    text = "encounter_id;occurred_at;attribute;value\n" + "".join(f"A;2024-01-01;x;{v}\n" for v in values)
+    assert read("select value from events", events=text)[-1] == ("1,250",)
 
 
 def test_a_stored_number_is_not_read_by_the_decimal_commas_of_the_text_beside_it(read, tmp_path):
@@ -203,9 +212,11 @@ def test_a_first_row_of_words_is_no_row_of_units(read):
     assert read("select value, unit from events", events=text) == [("blood", None), ("2", None)]
 
 
-@pytest.mark.parametrize(("values", "warns"), [("1,250;70", True), ("1,250;38.5", False), ("1.250;70", False)])
+@pytest.mark.parametrize(
+    ("values", "warns"), [("1,250;70;;", True), ("1,250;38.5;2.5;0.8", False), ("1.250;70;;", False)]
+)
 def test_a_number_that_stays_unclear_names_the_option(read, caplog, values, warns):
-    read("from events", events=f"encounter_id;occurred_at;urine_output;temperature\nA;2024-01-01;{values}\n")
+    read("from events", events=f"encounter_id;occurred_at;urine_output;temperature;wbc;inr\nA;2024-01-01;{values}\n")
     assert ("--decimal" in caplog.text) == warns
 
 

@@ -47,10 +47,22 @@ def test_a_stray_time_is_kept_with_its_reason(read, stray):
     assert rows[1] == (None, f"unreadable occurred_at: {stray}")
 
 
-@pytest.mark.parametrize("numbers", [["23406", "23407"], ["120", "600", "45322"]])
+@pytest.mark.parametrize(
+    "numbers", [["23406", "23407"], ["120", "600", "45322"], ["103124", "110124"], ["31524", "41624"]]
+)
 def test_a_column_of_other_counts_than_serial_numbers_is_refused(read, numbers):
     with pytest.raises(SepsisdbError, match=rf"events\.csv: occurred_at holds '{numbers[0]}'"):
         read("", events=events(*numbers))
+
+
+def test_a_placeholder_among_times_is_no_serial_number(read):
+    rows = read("select occurred_at, problem from events", events=events("2024-01-31 14:05", "99999"))
+    assert rows[1] == (None, "unreadable occurred_at: 99999")
+
+
+def test_a_fraction_vouches_for_the_whole_serial_numbers_of_any_year(read):
+    rows = read("select occurred_at from events", events=events("40179", "40179.5"))
+    assert rows == [("2010-01-01 00:00:00",), ("2010-01-01 12:00:00",)]
 
 
 @pytest.mark.parametrize(("other", "date_only"), [("45323", "True"), ("45323.25", None)])
@@ -71,8 +83,7 @@ def test_a_serial_number_with_its_time_in_another_column(read, time):
         ("CST", "America/Chicago", "18:00"),
         ("CST", "Asia/Shanghai", "04:00"),
         ("IST", "Asia/Kolkata", "06:30"),
-        ("IST", "Europe/Dublin", "11:00"),
-        ("EST", "Asia/Kolkata", "17:00"),
+        ("IST", "Asia/Jerusalem", "10:00"),
     ],
 )
 def test_the_timezone_option_settles_a_shared_abbreviation(read, name, timezone, utc):
@@ -84,6 +95,14 @@ def test_the_timezone_option_settles_a_shared_abbreviation(read, name, timezone,
 def test_a_shared_abbreviation_names_the_option(read, timezone):
     with pytest.raises(SepsisdbError, match=r"is in CST\..*--timezone"):
         read("", events=events("2024-01-31 12:00 CST"), options={"timezone": timezone})
+
+
+@pytest.mark.parametrize(
+    ("name", "timezone"), [("EST", "America/New_York"), ("EST", "Australia/Sydney"), ("BST", "Asia/Dhaka")]
+)
+def test_an_abbreviation_that_the_zone_did_not_use_that_day_is_refused(read, name, timezone):
+    with pytest.raises(SepsisdbError, match=f"is in {name}. That does not fit the --timezone"):
+        read("", events=events(f"2024-07-01 12:00 {name}"), options={"timezone": timezone})
 
 
 def test_abbreviations_tell_apart_the_hour_that_occurs_twice(read):

@@ -3,12 +3,13 @@
 import glob
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.databases.items import Items
 from sepsisdb_etl.sources.databases.parquet import typed_rows
+from sepsisdb_etl.sources.etav.ids import whole
 from sepsisdb_etl.sources.etav.numbers import with_plain_numbers
 from sepsisdb_etl.sources.etav.times import SAMPLE_ROWS, Clock, UnclearTimes, check_readable, read_clock
 from sepsisdb_etl.sources.options import SourceOptions
@@ -102,8 +103,8 @@ class Table:
             connection.execute(f"create or replace temp table top_rows as from ({texts}) limit {SAMPLE_ROWS}")
             if tables and all(each.is_text for each in tables):
                 others = [name for name in required + optional if name not in times and "code" not in name]
-                whole = [name for name in others if name.endswith(("id", "offset"))]
-                texts = with_plain_numbers(connection, texts, others, options.decimal, whole, _TOP)
+                integers = [name for name in others if name.endswith(("id", "offset"))]
+                texts = with_plain_numbers(connection, texts, others, options.decimal, integers, _TOP)
             clock = _clock(connection, texts, times, options, files)
             valid = f"from ({_with_whole_ids(texts, words)}) where {self.where}"
             rows = clock.with_times(self._mapped(valid), times) if times else self._mapped(valid)
@@ -140,13 +141,8 @@ def _number(text: str) -> str:
 
 
 def _with_whole_ids(rows: str, names: Sequence[str]) -> str:
-    """pandas writes stay 7 as 7.0 once any id in the column is missing."""
-    whole = [
-        f"case when suffix({name}, '.0') and {name} similar to '-?\\d+\\.0' then {name}[:-3] else {name} end as {name}"
-        for name in names
-        if name.endswith(("id", "error", "version"))
-    ]
-    return f"select * replace ({', '.join(whole)}) from ({rows})" if whole else rows
+    ids = [f"{whole(name)} as {name}" for name in names if name.endswith(("id", "error", "version"))]
+    return f"select * replace ({', '.join(ids)}) from ({rows})" if ids else rows
 
 
 def _name(column: str) -> str:
@@ -162,7 +158,8 @@ def _clock(connection: Connection, rows: str, times: list[str], options: SourceO
     if not times:
         return Clock(None, None)
     try:
-        clock = read_clock(connection, rows, times, options, _TOP)
+        # The specification makes these columns times, so only a spreadsheet can have made numbers of them.
+        clock = replace(read_clock(connection, rows, times, options, _TOP), trusts_serials=True)
         check_readable(connection, _TOP, times[0], clock)
     except UnclearTimes as error:
         raise SepsisdbError(f"{files[0].name}: {error}") from None

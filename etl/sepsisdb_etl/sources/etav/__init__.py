@@ -10,7 +10,8 @@ from sepsisdb_etl.errors import SepsisdbError, suggestion
 from sepsisdb_etl.sources.archives import is_hidden, unpacked
 from sepsisdb_etl.sources.contract import Part, Request, Rows
 from sepsisdb_etl.sources.etav import encounters, events, wide
-from sepsisdb_etl.sources.etav.times import UnclearTimes, time_of_day_columns, with_times_of_day
+from sepsisdb_etl.sources.etav.ids import check_stays_apart, with_whole_ids
+from sepsisdb_etl.sources.etav.times import SAMPLE_ROWS, UnclearTimes, time_of_day_columns, with_times_of_day
 from sepsisdb_etl.sources.options import SourceOptions
 from sepsisdb_etl.tables import MissingColumns, Table, is_table, open_table
 from sepsisdb_etl.warehouse import literal
@@ -64,19 +65,22 @@ def read_file(
 ) -> Iterator[Rows]:
     """The rows of one file. If its name does not say which ``table`` it is, its columns do.
 
-    ``known`` is the relation in which events look up their stay's time zone.
+    ``known`` is the relation in which rows look up their stay's time zone and spelling.
     """
     options = request.options
     aliases = {name: as_list(headings) for name, headings in options.columns.items()}
     mark = "," if options.decimal == "comma" else "."
     opened = partial(open_table, connection, file, aliases=aliases, encoding=options.encoding, decimal_mark=mark)
+    own, own_events = (f"from {rows} where source = {literal(request.source)}" for rows in (known, "raw.events"))
     try:
         if table is None:
             headings = opened(["encounter_id"], ["occurred_at", "admitted_at"]).headings
             table = "encounters" if "admitted_at" in headings and "occurred_at" not in headings else "events"
         if table == "encounters":
             optional = [*encounters.OPTIONAL, *time_of_day_columns(encounters.COLUMNS)]
-            stays = with_times_of_day(opened(encounters.REQUIRED, optional))
+            written = with_times_of_day(opened(encounters.REQUIRED, optional))
+            stays = with_whole_ids(connection, written, {"encounter_id": own, "patient_id": own})
+            check_stays_apart(connection, written, stays, file.name)
             _name_unread(stays, file, options, ["discharged_at", "patient_id", "age", "sex", "died"])
             yield Rows("encounters", encounters.select(connection, stays, options))
         else:
@@ -86,7 +90,7 @@ def read_file(
             records = with_times_of_day(opened(events.REQUIRED, optional, aliases=aliases | units))
             if "value" in records.headings:
                 _name_unread(records, file, options, ["unit", "available_at"])
-            own = f"from {known} where source = {literal(request.source)}"
+            records = with_whole_ids(connection, records, {"encounter_id": own, "event_id": own_events}, SAMPLE_ROWS)
             yield Rows("events", events.select(connection, records, options, file.name, own))
     except UnclearTimes as error:
         raise SepsisdbError(f"{file.name}: {error}") from None

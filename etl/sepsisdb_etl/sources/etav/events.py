@@ -11,6 +11,8 @@ from sepsisdb_etl.tables import Table
 from sepsisdb_etl.warehouse.connections import Connection
 
 _TIMES = ["occurred_at", "available_at"]
+# One value such as 1,2 can be a slip or a list, and 995.91 a code.
+_WITNESSES = 3
 
 REQUIRED = ["encounter_id", "occurred_at"]
 OPTIONAL = ["attribute", "value", "unit", "available_at", "event_id", "retracted"]
@@ -24,7 +26,7 @@ def select(connection: Connection, table: Table, options: SourceOptions, file: s
     for name in times:
         check_readable(connection, table.query, name, clock)
 
-    notation = read_notation(connection, rows, "value", options.decimal, table.is_text)
+    notation = read_notation(connection, rows, "value", options.decimal, _WITNESSES if table.is_text else None)
     if notation.has_unclear_numbers:
         logging.getLogger(__name__).warning(
             "%s does not show whether values such as 1,250 have decimals or thousands, so some may be rejected. "

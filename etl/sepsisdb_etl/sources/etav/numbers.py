@@ -1,7 +1,7 @@
-"""Numbers as people write them. 1,250, 1.250 and (3.5) can mean two things, so only their file can settle them."""
+"""Numbers as people write them. 1,250 and 1.250 can mean two things, so only their file can settle them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_etl.sources.etav.times import SAMPLE_ROWS
@@ -30,6 +30,7 @@ class Notation:
 
     decimal: str | None = None
     brackets_negate: bool = False
+    """Only for a column that must hold numbers: among results, brackets also mark a provisional one."""
     has_decimal_commas: bool = False
     has_unclear_numbers: bool = False
 
@@ -53,26 +54,29 @@ class Notation:
 
     def has_unclear_point(self, text: str) -> str:
         """Whether ``text`` is such as 1.250 in a file with both decimal marks, where it may be 1250."""
-        return rf"{text} similar to '{_START}\.\d{{3}}'" if self.has_decimal_commas and not self.decimal else "false"
+        return rf"{text} similar to '{_START}\.\d{{3}}'" if self.has_decimal_commas else "false"
 
 
-def read_notation(connection: Connection, rows: str, column: str, decimal: str | None, is_text: bool) -> Notation:
-    """The notation of a column of a select. Only commas or brackets in its first rows cost a pass over it.
+def read_notation(
+    connection: Connection, rows: str, column: str, decimal: str | None, witnesses: int | None
+) -> Notation:
+    """The notation of a column of a select. Only a comma in its first rows costs a pass over it.
 
-    Unless the file ``is_text``, some of its numbers were stored as such, and say nothing of how the rest are written.
+    A decimal mark is shown by that pass, if ``witnesses`` different numbers have it and none has the other. With None
+    it is not: where some numbers were stored as such, they say nothing of how the rest are written.
     """
     if decimal not in (None, *DECIMAL_MARKS):
         raise SepsisdbError(f"'{decimal}' is not a decimal mark. Choose {' or '.join(DECIMAL_MARKS)}.")
     texts = f"select {column} as text from ({rows})"
-    seen = _signs(connection, f"{texts} limit {SAMPLE_ROWS}")
-    if "brackets" in seen or (not decimal and seen & {"comma", "unclear comma"}):
-        seen = _signs(connection, texts)
-    marks = seen & set(DECIMAL_MARKS)
-    shown = marks.pop() if is_text and len(marks) == 1 else None
-    # Beside -1.5, brackets are no sign: laboratories put them round a provisional result.
-    brackets_negate = "brackets" in seen and "minus" not in seen
-    is_contested = "unclear comma" in seen or seen >= {"unclear point", "comma"}
-    return Notation(decimal or shown, brackets_negate, "comma" in seen, is_contested and not (decimal or shown))
+    if decimal or not any("comma" in sign for sign in _signs(connection, f"{texts} limit {SAMPLE_ROWS}")):
+        return Notation(decimal)
+    seen = _signs(connection, texts)
+    marks = [mark for mark in DECIMAL_MARKS if mark in seen]
+    if witnesses and len(marks) == 1 and seen[marks[0]] >= witnesses:
+        return Notation(marks[0])
+    has_commas = "comma" in seen
+    is_contested = "unclear comma" in seen or (has_commas and "unclear point" in seen)
+    return Notation(has_decimal_commas=has_commas, has_unclear_numbers=is_contested)
 
 
 def with_plain_numbers(
@@ -105,7 +109,8 @@ def with_plain_numbers(
     if not numeric or not (any(numeric.values()) or decimal == "comma"):
         return rows
     measures = ", ".join(quoted(name) for name in numeric if name not in whole) or "null::varchar"
-    notation = read_notation(connection, f"select unnest([{measures}]) as text from ({rows})", "text", decimal, True)
+    notation = read_notation(connection, f"select unnest([{measures}]) as text from ({rows})", "text", decimal, 1)
+    notation = replace(notation, brackets_negate=True)
     plain = {name: (_whole if name in whole else notation.plain)(quoted(name)) for name in numeric}
     return f"select * replace ({', '.join(f'{text} as {quoted(name)}' for name, text in plain.items())}) from ({rows})"
 
@@ -121,24 +126,20 @@ def _whole(text: str) -> str:
     end"""
 
 
-def _signs(connection: Connection, texts: str) -> set[str]:
-    """What the numbers among ``texts`` show of their decimal mark and of their way to write a negative."""
+def _signs(connection: Connection, texts: str) -> dict[str, int]:
+    """What the numbers among ``texts`` show of their decimal mark, and how many different ones show it."""
     shown = {
         "unclear comma": rf"bare similar to '{_START},\d{{3}}'",
         "unclear point": rf"bare similar to '{_START}\.\d{{3}}'",
         "point": rf"bare not similar to '{_UNCLEAR}' and bare similar to '{_shows('.', ',')}'",
         "comma": rf"bare not similar to '{_UNCLEAR}' and bare similar to '{_shows(',', '.')}'",
-        "brackets": rf"text similar to '\({_DIGITS}\)'",
-        "minus": f"text similar to '-{_DIGITS}|{_DIGITS}-'",
+        "grouping comma": rf"bare similar to '{_START}(,\d{{3}})+(\.\d+)?'",
     }
     [answers] = connection.execute(f"""
-        select {", ".join(f"bool_or({test})" for test in shown.values())}
-        from (
-            select *, trim(text, '()-% ') as bare
-            from (select {narrowed("text")} as text from (select distinct * from ({texts})))
-        )
+        select {", ".join(f"count_if({test})" for test in shown.values())}
+        from (select trim({narrowed("text")}, '()-% ') as bare from (select distinct * from ({texts})))
     """).fetchall()
-    return {sign for sign, is_shown in zip(shown, answers, strict=True) if is_shown}
+    return {sign: count for sign, count in zip(shown, answers, strict=True) if count}
 
 
 def _shows(decimal: str, thousands: str) -> str:

@@ -21,6 +21,8 @@ _MINUTE = r"(:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)"
 _ZONED = rf"{_MINUTE}(?:{_ZONE}|{_ABBREVIATED})$"
 # Days since 1899-12-30, for 1982 to 2228. Smaller counts are as likely to be SAS's, Stata's or R's, or minutes.
 _SERIAL = r"([3-9]|1[01])\d{4}"
+# Without a fraction, 31524 and 103124 can be dates in 2024. The days of April 2018 to 2036 cannot.
+_SURE_SERIAL = r"4(3[2-9]|[4-9]\d)\d\d"
 _FRACTION = r"[.,]\d+"
 _NUMERIC_DATE = r"^\d\d?[-/.]\d\d?[-/.]\d\d"
 
@@ -46,6 +48,8 @@ class Clock:
     timezone: str | None
     timed_serials: tuple[str, ...] = ()
     """The columns whose serial numbers have times of day, so that a whole one is midnight and no bare date."""
+    trusts_serials: bool = False
+    """Whether every whole number that can be a serial number is one."""
 
     def written(self, text: str) -> str:
         """The time as it reads, without its zone; null if it cannot be read."""
@@ -65,22 +69,31 @@ class Clock:
             when regexp_matches({text}, '\\d') then {_parsed(text, "named")}
         end"""
 
-    def offset(self, text: str) -> str:
+    def _offset(self, text: str) -> str:
         """Minutes ahead of UTC that the text states; null if it states no zone."""
         sign, hours, minutes = (f"regexp_extract({text}, '{_ZONED}', {group})" for group in (2, 3, 4))
-        name, known = f"regexp_extract({text}, '{_ZONED}', 5)", offsets(self.timezone)
-        cure = "Several zones have that name: say which with --timezone, such as America/Chicago or Asia/Kolkata."
+        name = f"regexp_extract({text}, '{_ZONED}', 5)"
         return f"""case
             when suffix({text}, 'Z') and {text}[-2] < 'A' then 0
             when {text} similar to '[^ ]*[T ][\\d:.]+[+-]\\d\\d:\\d\\d'
                 then {text}[-6:-4]::int * 60 + ({text}[-6] || {text}[-2:])::int
-            when {name} != '' then coalesce(
-                {list(known.values())}[list_position({list(known)}, {name})],
-                error(concat('The time ''', {text}, ''' is in ', {name}, '. {cure}'))
-            )
+            when {name} != '' then {self._named_offset(text, name)}
             when regexp_matches({text}, '{_ZONED}')
                 then if({sign} = '-', -1, 1) * (('0' || {hours})::int * 60 + ('0' || {minutes})::int)
         end"""
+
+    def _named_offset(self, text: str, name: str) -> str:
+        known = offsets(self.timezone)
+        minutes = f"{list(known.values())}[list_position({list(known)}, {name})]"
+        is_right = f"{minutes} is not null"
+        cure = "Several zones have that name: say which with --timezone, such as America/Chicago or Asia/Kolkata."
+        if self.timezone:
+            # Some systems write EST all year, and Australia's and Bangladesh's have an EST and a BST of their own.
+            written = f"{text}_written"
+            is_right += f" and coalesce({self.local_offset(written, minutes)} = {minutes}, true)"
+            cure = "That does not fit the --timezone on that day. Remove the abbreviations, or write offsets instead."
+        refusal = f"error(concat('The time ''', {text}, ''' is in ', {name}, '. {cure}'))"
+        return f"case when {is_right} then {minutes} else {refusal} end"
 
     def with_times(self, rows: str, columns: list[str]) -> str:
         """``rows`` with, for each column, ``<column>_written``, ``<column>_offset`` and ``<column>_is_date``."""
@@ -90,20 +103,26 @@ class Clock:
             f"else {text} similar to '{_PLAIN}' end as {text}_is_plain"
             for text in columns
         ]
-        read = [
+        written = [
             f"case when {text}_is_plain then try_cast({text} as timestamp) else {self.written(text)} end "
-            f"as {text}_written, "
-            f"case when not {text}_is_plain then {self.offset(text)} end as {text}_offset, "
+            f"as {text}_written"
+            for text in columns
+        ]
+        rest = [
+            f"case when not {text}_is_plain then {self._offset(text)} end as {text}_offset, "
             f"case when not {text}_is_plain then {_is_bare_date(text)} end as {text}_is_date"
             for text in columns
         ]
-        return f"select *, {', '.join(read)} from (select *, {', '.join(plain)} from ({self.respelled(rows, columns)}))"
+        rows = self.respelled(rows, columns)
+        for added in (plain, written, rest):
+            rows = f"select *, {', '.join(added)} from ({rows})"
+        return rows
 
     def respelled(self, rows: str, columns: list[str]) -> str:
         """``rows`` with a colon in every time of day, and with dates for serial numbers."""
         texts = [
             f"case when ':' in {text} then {text} "
-            f"when {_is_serial(text)} then {_from_serial(text, text in self.timed_serials)} "
+            f"when {_is_serial(text, self.trusts_serials)} then {_from_serial(text, text in self.timed_serials)} "
             f"else {_with_colons(text)} end as {text}"
             for text in columns
         ]
@@ -141,9 +160,10 @@ def with_times_of_day(table: Table) -> Table:
         clock = rf"if({time} similar to '\d{{1,4}}', regexp_replace(lpad({time}, 4, '0'), '(..)$', ':\1'), {time})"
         joined.append(f"""case
             when {is_blank(day)} or {is_blank(time)} or ':' in {date} then {day}
-            when {day} not similar to '{_SERIAL}' then {date} || ' ' || {clock}
-            when {time} similar to '0{_FRACTION}' then {_from_serial(f"{day} || {time}[2:]", True)}
-            else {_from_serial(day, False)} || ' ' || {clock}
+            when {day} similar to '{_SERIAL}' and {time} similar to '0({_FRACTION})?'
+                then {_from_serial(f"{day} || {time}[2:]", True)}
+            when {day} similar to '{_SURE_SERIAL}' then {_from_serial(day, False)} || ' ' || {clock}
+            else {date} || ' ' || {clock}
         end as {day}""")
     headings = {name: heading for name, heading in table.headings.items() if name not in pairs}
     return replace(table, headings=headings, query=f"select * replace ({', '.join(joined)}) from ({table.query})")
@@ -174,7 +194,7 @@ def read_clock(
     order = options.date_order
     if not order and has_numeric_dates and (examples := _numeric_dates(connection, rows, columns)):
         order = _only_order(examples)
-    return Clock(order, options.timezone, tuple(compress(columns, are_timed)))
+    return Clock(order, options.timezone, tuple(compress(columns, are_timed)), any(are_timed))
 
 
 def check_readable(connection: Connection, rows: str, column: str, clock: Clock) -> None:
@@ -236,8 +256,8 @@ def _with_colons(text: str) -> str:
     )"""
 
 
-def _is_serial(text: str) -> str:
-    return f"{text} similar to '{_SERIAL}({_FRACTION})?'"
+def _is_serial(text: str, is_trusted: bool) -> str:
+    return f"{text} similar to '{_SERIAL}{_FRACTION}|{_SERIAL if is_trusted else _SURE_SERIAL}'"
 
 
 def _from_serial(text: str, is_timed: bool) -> str:
