@@ -1,8 +1,19 @@
 """Reading single events: units, text, ranges, copies, versions, and what is derived from them."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.cases import Case
+
+
+def ward_with_a_slipped_month(admitted):
+    at = [f"{admitted + timedelta(hours=hours):%Y-%m-%d %H:%M}" for hours in (0, 5.5, 30 * 24)]
+    return Case(
+        f"A, {at[1]}, heart_rate, 80 \n B, {at[2]}, heart_rate, 80",
+        f"encounter_id, admitted_at \n A, {at[0]} \n B, {at[0]}",
+    )
+
 
 CASES = {
     "fahrenheit": Case("""
@@ -76,6 +87,8 @@ CASES = {
         B, 2204-01-01 00:00:00, heart_rate, 80,
         B, 03:00, diagnosis, A41.9,
     """, "encounter_id, admitted_at, died_at \n A, 00:00, \n B, 00:00, \n C, 00:00, 02:15"),
+    "today": ward_with_a_slipped_month(datetime.now(UTC) - timedelta(hours=6)),
+    "shifted": ward_with_a_slipped_month(datetime(2180, 1, 1)),
     "worst": Case("""
         A, 01:00, temperature, 34.0,
         A, 02:00, temperature, 38.5,
@@ -169,6 +182,12 @@ def test_open_stays_run_to_the_sources_latest_time_or_to_death_and_have_no_diagn
     assert rows("select available_at from core.observations where source = 'open' and concept = 'diagnosis'") == [
         (None,)
     ]
+
+
+def test_a_date_that_has_not_come_completes_no_hours_unless_the_whole_source_is_shifted(rows):
+    query = "select last_complete_hour from core.stays where source = ? order by encounter_id"
+    assert rows(query, "today") == [(4,), (4,)]
+    assert rows(query, "shifted") == [(5 + 168,), (30 * 24 - 1,)]
 
 
 def test_the_days_worst_can_lie_on_either_side(rows):

@@ -1,4 +1,4 @@
--- The latest time that each source has told us about. Only accepted events count, so a mistyped year does not.
+-- The latest time that each source has told us about. Rejected events and future dates do not count.
 {{ config(materialized='table', meta={'moves_with_stays': true}) }}
 
 select admissions.source, max(tallies.latest_at) as latest_at
