@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -134,33 +135,56 @@ def _mask(network: Network, node: str, wanted: Any) -> np.ndarray:
 def _elimination_order(
     network: Network, factors: list[Factor], targets: Sequence[str], rows: int
 ) -> tuple[list[str], int]:
-    """Each time the node whose product is smallest, counting its rows; also the most cells that one row needs."""
+    """The cheaper of two orders, and the most cells that one row then needs.
+
+    Taking the smallest product each time suits most networks. In a long one it can tie distant parts together,
+    which going back from the last node, as through time, never does.
+    """
 
     def cells(nodes: set[str]) -> int:
         return math.prod(len(network.states[node]) for node in nodes)
 
-    linked: dict[str, set[str]] = {}
-    by_row = {node for scope, values in factors if len(values) > 1 for node in scope}
-    for scope, _ in factors:
-        for node in scope:
-            linked.setdefault(node, set()).update(scope)
-    remaining = [node for node in linked if node not in targets]
-    order, largest = [], cells(set(targets))
-    while remaining:
-        node = min(remaining, key=lambda node: cells(linked[node]) * (rows if node in by_row else 1))
-        remaining.remove(node)
-        order.append(node)
-        largest = max(largest, cells(linked[node]))
-        for other in linked[node] - {node}:
-            linked[other] = (linked[other] | linked[node]) - {node}
-        if node in by_row:
-            by_row |= linked[node]
+    def plan(is_greedy: bool) -> tuple[int, int, list[str]]:
+        linked: dict[str, set[str]] = {}
+        by_row = {node for scope, values in factors if len(values) > 1 for node in scope}
+        for scope, _ in factors:
+            for node in scope:
+                linked.setdefault(node, set()).update(scope)
+
+        def work(node: str) -> int:
+            return cells(linked[node]) * (rows if node in by_row else 1)
+
+        remaining = [node for node in (linked if is_greedy else _backwards(network)) if node in linked]
+        remaining = [node for node in remaining if node not in targets]
+        order, largest, total = [], cells(set(targets)), 0
+        while remaining:
+            node = min(remaining, key=work) if is_greedy else remaining[0]
+            remaining.remove(node)
+            order.append(node)
+            largest, total = max(largest, cells(linked[node])), total + work(node)
+            for other in linked[node] - {node}:
+                linked[other] = (linked[other] | linked[node]) - {node}
+            if node in by_row:
+                by_row |= linked[node]
+        return total, largest, order
+
+    best = plan(is_greedy=True)
+    if best[1] > SMALL_TABLE:
+        best = min(best, plan(is_greedy=False), key=lambda found: (found[1] > MOST_CELLS, found[0]))
+    _, largest, order = best
     if largest > MOST_CELLS:
         raise SepsisdbError(
             f"This query needs a table of {largest:,} cells. Ask about fewer nodes at once, give more of them, "
             "or learn a sparser network."
         )
     return order, largest
+
+
+def _backwards(network: Network) -> list[str]:
+    """Children before parents, and otherwise the network's own order reversed."""
+    graph = nx.DiGraph(network.arcs)
+    graph.add_nodes_from(network.states)
+    return list(nx.lexicographical_topological_sort(graph, key=list(network.states).index))[::-1]
 
 
 def _restricted(family: list[str], cpt: np.ndarray, codes: dict[str, np.ndarray]) -> Factor:

@@ -113,6 +113,36 @@ def test_forecasts_follow_the_process(model, week):
     assert forecast["death_day7"][last].mean() == pytest.approx(dies_on_day_6, abs=0.04)
 
 
+def test_forecasts_equal_pgmpy(model, week):
+    today = week[(week["day"] == 2) & (week["is_leaving"] == 0)].iloc[0]
+    given = {f"{organ}_day2": "failed" if today[f"sofa_{organ}"] >= 2 else "ok" for organ in ORGANS}
+    given["status_day3"] = "present"
+    exact = VariableElimination(model.network().to_pgmpy())
+    liver, status = (exact.query([name], given, show_progress=False).values for name in ("liver_day7", "status_day7"))
+    forecast = model.predict_targets(week).loc[today.name]
+    assert forecast[["liver_day7", "death_day7"]].tolist() == pytest.approx([liver[1] / liver[:2].sum(), status[1]])
+
+
+def test_a_network_as_dense_as_a_large_cohort_makes_it_can_be_asked(monkeypatch):
+    """Every organ has four of yesterday's six as parents, but all are independent coins."""
+    organs, random = list("abcdef"), np.random.default_rng(0)
+    arcs = [
+        (f"{cause}_day{day}", f"{effect}_day{day + 1}")
+        for day in range(7)
+        for effect in (*organs, "status")
+        for cause in random.choice(organs, 4, replace=False)
+    ]
+    dense = pd.DataFrame(arcs, columns=["from", "to"]).assign(is_kept=True)
+    monkeypatch.setattr(organ_week, "learn_arcs", lambda *_: dense)
+    X = pd.DataFrame({"stay_key": np.arange(4000).repeat(8), "day": np.tile(range(8), 4000), "is_leaving": 0})
+    y = pd.DataFrame({"death_today": 0}, X.index)
+    for organ in organs:
+        y[f"{organ}_today"] = random.random(len(X)) < 0.3
+        X[f"sofa_{organ}"] = y[f"{organ}_points"] = 2 * y[f"{organ}_today"]
+    forecast = OrganFailureNetwork(organs).fit(X, y).predict_targets(X)
+    assert forecast["a_day7"].mean() == pytest.approx(0.3, abs=0.02)
+
+
 def test_later_days_change_no_earlier_forecast(model, week):
     early = week[week["day"] <= 3]
     pd.testing.assert_frame_equal(model.predict_targets(early), model.predict_targets(week).loc[early.index])

@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator
 
 from sepsisdb_etl.errors import SepsisdbError
 from sepsisdb_modeling.bayes.encoding import encode
-from sepsisdb_modeling.bayes.inference import answers, evidence_of, posteriors
+from sepsisdb_modeling.bayes.inference import Evidence, answers, evidence_of, posteriors
 from sepsisdb_modeling.bayes.network import Network
 from sepsisdb_modeling.estimators.networks import organ_week
-from sepsisdb_modeling.estimators.networks.organ_week import ABSENT, DIED, PRESENT, STATUS, STATUSES, UNMEASURED, node
+from sepsisdb_modeling.estimators.networks.organ_week import DIED, PRESENT, STATUS, STATUSES, UNMEASURED, node
 
 ORGANS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 SOFA_POINTS = range(5)
@@ -77,6 +77,7 @@ class OrganFailureNetwork(BaseEstimator):
         days = X[["stay_key", "day"]].assign(is_leaving=False, died=False, **organs)
         week = organ_week.week_frame(days, self.organs_, self.days_)
         codes = dict(zip(self.network_.states, encode(week, self.network_.states).T, strict=True))
+        course = organ_week.without_absence(self.network_)
         predicted: dict[str, np.ndarray] = {}
 
         def record(target: str, rows: pd.Series, probabilities: np.ndarray) -> None:
@@ -89,25 +90,18 @@ class OrganFailureNetwork(BaseEstimator):
                 record(f"{organ}_today", today, self._from_parents(node(organ, day), codes)[stays])
 
             staying = today & (X["is_leaving"] != 1)
-            known = week.loc[X["stay_key"][staying], [node(name, day) for name in (STATUS, *self.organs_)]]
-            # Whoever is still here when a day ends is present on the next.
-            if day + 1 in self.days_:
-                known[node(STATUS, day + 1)] = PRESENT
-            onwards, evidence = self._onwards(day), evidence_of(self.network_, known)
+            known = week.loc[X["stay_key"][staying], [node(organ, day) for organ in self.organs_]]
+            onwards = self._onwards(course, day)
+            evidence = evidence_of(onwards, known)
             horizons = {"tomorrow": day + 1} | {f"day{later}": later for later in FORECAST_DAYS if later > day}
-            asked = {
-                f"{organ}_{horizon}": node(organ, later)
-                for horizon, later in horizons.items()
-                if later in self.days_
-                for organ in self.organs_
-            }
+            for horizon, later in horizons.items():
+                if later in self.days_:
+                    for organ, shares in self._organs_on(later, onwards, evidence).items():
+                        record(f"{organ}_{horizon}", staying, self._failing_if_measured(shares))
             if self.deaths_ and day + 1 < 7 and {day + 1, 7} <= set(self.days_):
-                asked["death_day7"] = node(STATUS, 7)
-            for target, shares in zip(
-                asked, answers(onwards, [[name] for name in asked.values()], evidence), strict=True
-            ):
-                risk = shares[:, STATUSES.index(DIED)] if target == "death_day7" else self._failing_if_measured(shares)
-                record(target, staying, risk)
+                # Whoever is still here when a day ends is present on the next.
+                status = posteriors(onwards, [node(STATUS, 7)], _present_through(day + 1, onwards, evidence))
+                record("death_day7", staying, status[:, STATUSES.index(DIED)])
         return pd.DataFrame(predicted, index=X.index)
 
     def network(self) -> Network:
@@ -153,9 +147,9 @@ class OrganFailureNetwork(BaseEstimator):
         return self._among(SOFA_POINTS[: self.failing_points_])
 
     def _among(self, scores: range) -> np.ndarray:
-        """Whether each state of an organ stands for one of these scores."""
+        """Whether each state of a present organ stands for one of these scores."""
         grades = {self._grade(points) for points in scores}
-        return np.array([state in grades for state in (*self._grades(), UNMEASURED, ABSENT)])
+        return np.array([state in grades for state in (*self._grades(), UNMEASURED)])
 
     def _failing_if_measured(self, probabilities: np.ndarray) -> np.ndarray:
         with np.errstate(invalid="ignore"):
@@ -163,12 +157,12 @@ class OrganFailureNetwork(BaseEstimator):
 
     def _from_parents(self, name: str, codes: dict[str, np.ndarray]) -> np.ndarray:
         parents = tuple(codes[parent] for parent in self.network_.parents[name])
-        failing = self._failing_if_measured(self.network_.cpts[name][parents])
+        failing = self._failing_if_measured(self.network_.cpts[name][parents][:, :-1])
         return np.where(np.min(parents, axis=0) >= 0, failing, np.nan)
 
-    def _onwards(self, day: int) -> Network:
+    def _onwards(self, whole: Network, day: int) -> Network:
         """The network from `day` on, for when all of that day is known: what came before then tells nothing."""
-        whole, variables = self.network_, (STATUS, *self.organs_)
+        variables = (STATUS, *self.organs_)
         roots = [node(name, day) for name in variables]
         later = [node(name, other) for other in self.days_ if other > day for name in variables]
         return Network(
@@ -176,6 +170,12 @@ class OrganFailureNetwork(BaseEstimator):
             {name: [] for name in roots} | {name: whole.parents[name] for name in later},
             {name: np.ones(len(whole.states[name])) for name in roots} | {name: whole.cpts[name] for name in later},
         )
+
+    def _organs_on(self, day: int, course: Network, evidence: Evidence) -> dict[str, np.ndarray]:
+        """Each organ's states among those present on `day`."""
+        questions = [[node(organ, day)] for organ in self.organs_]
+        found = answers(course, questions, _present_through(day, course, evidence))
+        return dict(zip(self.organs_, found, strict=True))
 
     def _attendance(self, week: pd.DataFrame, day: int) -> dict[str, int]:
         status = week[node(STATUS, day)]
@@ -198,18 +198,26 @@ class OrganFailureNetwork(BaseEstimator):
             node(organ, day): np.array([masks.get(organ, np.ones_like(failed)) for masks in conditions.values()])
             for organ in self.organs_
         }
-        status = posteriors(self.network_, [node(STATUS, later)], evidence)
+        course = organ_week.without_absence(self.network_)
+        present, died, discharged = posteriors(course, [node(STATUS, later)], _present_through(day, course, evidence)).T
         given = {"from_day": day, "to_day": later, "failing": list(conditions)}
         frames = []
-        for organ in self.organs_:
-            outcome = posteriors(self.network_, [node(organ, later)], evidence)
+        for organ, if_present in self._organs_on(later, course, evidence).items():
+            outcome = np.where(present[:, None] == 0, 0, if_present * present[:, None])
             shares = {
                 "failed": outcome[:, failed].sum(axis=1),
                 "ok": outcome[:, ok].sum(axis=1),
-                "unmeasured": outcome[:, -2],
-                "died": status[:, 1],
-                "discharged": status[:, 2],
+                "unmeasured": outcome[:, -1],
+                "died": died,
+                "discharged": discharged,
                 "failed_if_measured": self._failing_if_measured(outcome),
             }
             frames.append(pd.DataFrame(given | {"organ": organ} | shares))
         return pd.concat(frames)
+
+
+def _present_through(last_day: int, network: Network, evidence: Evidence) -> Evidence:
+    rows = len(next(iter(evidence.values())))
+    is_present = np.tile([status == PRESENT for status in STATUSES], (rows, 1))
+    statuses = [name for day in range(last_day + 1) if (name := node(STATUS, day)) in network.states]
+    return {**evidence, **dict.fromkeys(statuses, is_present)}

@@ -121,3 +121,18 @@ def fit_tables(
             cpt[0, ..., :-1] = conditional_table(counts[0, ..., :-1], iss)
             cpt[1:, ..., -1] = 1
     return Network(states, parents, cpts)
+
+
+def without_absence(network: Network) -> Network:
+    """The network in which the organs of those who have left go on as if they had stayed.
+
+    It gives the same probabilities for `status`, and for the organs of those present. With one state and one
+    parent fewer per organ, its queries stay small however many arcs a large cohort supports.
+    """
+    states = {name: [state for state in known if state != ABSENT] for name, known in network.states.items()}
+    parents, cpts = dict(network.parents), {}
+    for name, cpt in network.cpts.items():
+        cpts[name] = cpt[tuple(slice(len(states[member])) for member in (*parents[name], name))]
+        if states[name] != STATUSES:
+            parents[name], cpts[name] = parents[name][1:], cpts[name][STATUSES.index(PRESENT)]
+    return Network(states, parents, cpts)
