@@ -179,7 +179,8 @@ def _read(connection: Connection, part: Part, load_id: int, format: str, source:
                 query = without_erased(connection, rows.table, query)
             counts[rows.table] += connection.execute(f"insert into raw.{rows.table} by name {query}").fetchall()[0][0]
     except (duckdb.DataError, duckdb.ProgrammingError, duckdb.IntegrityError) as error:
-        cause = str(error).split("\n\n")[0]
+        # DuckDB quotes an overlong row at length.
+        cause = "\n".join(line[:600] for line in str(error).split("\n\n")[0].splitlines())
         raise SepsisdbError(f"Cannot read {part.name} as {format}, so nothing was loaded. {cause}") from None
     return Load(load_id, source, part.name, counts["encounters"], counts["events"])
 

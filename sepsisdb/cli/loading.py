@@ -25,6 +25,7 @@ def _headings_by_column(_context: click.Context, _option: click.Parameter, pairs
 @click.option("--timezone", metavar="ZONE", help="The zone of times that state none, such as Europe/Berlin.")
 @click.option("--date-order", type=click.Choice(DATE_ORDERS), help="How to read dates such as 01/02/2024.")
 @click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark, to read 1,250 and 1.250.")
+@click.option("--brackets-negate", is_flag=True, help="Read a result such as (3.5) as -3.5.")
 @click.option("--encoding", metavar="NAME", help="Of text files, such as cp1252 or utf-16.  [default: UTF-8]")
 @click.option(
     "--column",

@@ -12,6 +12,8 @@ class SourceOptions:
     """The zone of times that state none. Without it they are stored as they read."""
     date_order: str | None = None
     decimal: str | None = None
+    brackets_negate: bool = False
+    """Whether the result (3.5) is -3.5."""
     encoding: str | None = None
     columns: dict[str, str | list[str]] = field(default_factory=dict)
     """The user's heading, or headings, for each of our column names."""

@@ -183,6 +183,11 @@ def test_the_rest_of_the_file_settles_a_number_or_leaves_it_unclear(read, value,
     assert read("select value, problem from events limit 1", events=text) == [expected]
 
 
+def test_brackets_negate_when_the_user_says_so(read):
+    text = "encounter_id,occurred_at,base_excess\nA,2024-01-01,(3.5)\n"
+    assert read("select value from events", events=text, options={"brackets_negate": True}) == [("-3.5",)]
+
+
 def test_points_in_the_first_rows_do_not_decide_for_commas_further_down(read):
     values = [*POINTS * 900, *COMMAS, "1,250"]
     text = "encounter_id;occurred_at;attribute;value\n" + "".join(f"A;2024-01-01;x;{v}\n" for v in values)
@@ -275,3 +280,10 @@ def test_a_wide_files_unit_columns_under_other_endings(read):
 
 def test_an_infants_age(read):
     assert read("select age from encounters", encounters="encounter_id,admitted_at,age\nA,2024-01-01,<1") == [("0.0",)]
+
+
+def test_an_overlong_row_gets_a_short_message(tmp_path):
+    (tmp_path / "encounters.csv").write_text(f"encounter_id,admitted_at,site\n1,2024-01-01,{'x' * 2_000_000}\n")
+    with pytest.raises(SepsisdbError, match="Maximum line size") as refusal:
+        sepsisdb.load("etav", tmp_path, db=tmp_path / "w.duckdb")
+    assert len(str(refusal.value)) < 1000

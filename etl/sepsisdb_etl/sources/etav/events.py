@@ -1,6 +1,7 @@
 """The events table. A row that cannot be read is kept with its `problem`, and becomes a reject."""
 
 import logging
+from dataclasses import replace
 
 from sepsisdb_etl.sources.etav.numbers import read_notation
 from sepsisdb_etl.sources.etav.times import Clock, check_readable, end_of_day, read_clock
@@ -27,6 +28,7 @@ def select(connection: Connection, table: Table, options: SourceOptions, file: s
         check_readable(connection, table.query, name, clock)
 
     notation = read_notation(connection, rows, "value", options.decimal, _WITNESSES if table.is_text else None)
+    notation = replace(notation, brackets_negate=options.brackets_negate)
     if notation.has_unclear_numbers:
         logging.getLogger(__name__).warning(
             "%s does not show whether values such as 1,250 have decimals or thousands, so some may be rejected. "

@@ -30,7 +30,7 @@ class Notation:
 
     decimal: str | None = None
     brackets_negate: bool = False
-    """Only for a column that must hold numbers: among results, brackets also mark a provisional one."""
+    """Safe for a column that must hold numbers. Among results, brackets also mark a provisional one."""
     has_decimal_commas: bool = False
     has_unclear_numbers: bool = False
 
