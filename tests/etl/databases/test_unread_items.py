@@ -173,6 +173,19 @@ def test_a_new_drug_name_reads_the_orders_again(release):
     assert (catch_up(), catch_up(), loaded("antibiotic")) == (["prescriptions"], [], [(2, "Novo-Kill")])
 
 
+def test_a_newly_mapped_weight_reaches_the_doses_of_another_table(release):
+    tables = STAYS | {
+        "chartevents.csv": "stay_id, itemid, charttime, value, valuenum\n100, 9999, 00:30, 80, 80",
+        "inputevents_cv.csv": "stay_id, itemid, charttime, amount, rate, rateuom, stopped\n"
+        "100, 30047, 01:00, , 8, mcgmin",
+    }
+    sepsisdb.load("mimic-iii", MadeUp("mimic-iii", tables).write(release.with_name("carevue")))
+    assert loaded("norepinephrine")[0] == (1, "8.0")
+    map_to()
+    (read_settings().folder / "mappings/attributes.csv").write_text("attribute,concept,unit\n9999,weight,kg")
+    assert (catch_up(), loaded("norepinephrine")[0]) == (["chartevents", "inputevents_cv"], (1, "0.1"))
+
+
 def test_a_kind_that_the_table_cannot_give_is_named(release, caplog):
     sepsisdb.load("mimic-iv", release)
     map_to("299999,lactate", "53154,lactate")

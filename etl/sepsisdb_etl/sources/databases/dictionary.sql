@@ -31,8 +31,11 @@ from mappings
 join concepts using (concept)
 order by item, precedence, attribute;
 
--- A load is read again when this changes for an item that it met. The user's drug names count as one item.
+-- A load is read again when this changes for an item that it met. A list that a table
+-- depends on counts as one item.
 create or replace temp view readings as
 select item, concat_ws(', ', concept, kind, unit, if(is_own_name, 'by its name', null)) as read_as from items
 union all
-select 'more_antibiotics', array_to_string(getvariable('more_antibiotics'), ', ');
+select 'more_antibiotics', array_to_string(getvariable('more_antibiotics'), ', ')
+union all
+select 'weights in kg', string_agg(item, ', ' order by item) from items where concept = 'weight' and unit = 'kg';

@@ -1,3 +1,6 @@
+-- Doses depend on which items of chartevents are weights.
+insert into tallies (attribute, unread_rows) values ('weights in kg', 0);
+
 -- In CareVue a row's time starts a rate but ends an amount.
 with given as (
     select
