@@ -4,7 +4,7 @@
 {% macro classify_antibiotics(given) %}select 1 from {{ given }}{% endmacro %}
 {% macro cohort_steps(relations) %}select 1{% endmacro %}
 {% macro combine_facts(facts, triggers, concepts, lookback_hours=0) %}select 1 from {{ facts }}{% endmacro %}
-{% macro history_features(statistics, through_hour=none) %}select 1{% endmacro %}
+{% macro history_features(statistics, at_hour=none) %}select 1{% endmacro %}
 {% macro hourly_scores(clock) %}select 1{% endmacro %}
 {% macro known_antibiotics() %}select 1{% endmacro %}
 {% macro repeated(column, relation) %}select 1 from {{ relation }}{% endmacro %}

@@ -2,8 +2,9 @@
     One row per stay and hour: what was known at admission, the bedside scores, and statistics of each concept's
     history up to the end of that hour. `statistics` lists the concepts wanted under each name of
     `history_statistic`; the columns are called <concept>_<statistic>. It reads only the live clock.
+    With `at_hour` only that hour's row is made, by grouping, which is far cheaper than windows.
 #}
-{% macro history_features(statistics, through_hour=none) %}
+{% macro history_features(statistics, at_hour=none) %}
 {% set concepts = statistics.values() | sum(start=[]) | unique | list %}
 {% set held = ['ventilated', 'norepinephrine'] %}
 {% set laboratory = [
@@ -23,13 +24,16 @@
     'qsofa': 'scores.qsofa',
     'sofa': 'scores.sofa',
     'sofa_renal': 'scores.sofa_renal',
-    'sofa_rise': 'nullif(greatest(scores.sofa - lag(scores.sofa) over ('
-        ~ 'partition by arrived.stay_key order by arrived.hour), 0), 0)',
+    'sofa_rise': 'nullif(greatest(scores.sofa - scores.sofa_before, 0), 0)',
 } %}
 
-with series as (
+with scores as (
+    select *, lag(sofa) over (partition by stay_key order by hour) as sofa_before
+    from {{ ref('live_hourly_scores') }}
+),
+
+series as (
     select
-        -- The key that the window below is partitioned by, so that a filter on it reaches the scans.
         arrived.stay_key,
         stays.source,
         stays.encounter_id,
@@ -47,10 +51,9 @@ with series as (
         {%- endfor %}
     from {{ ref('hourly_new') }} as arrived
     inner join {{ ref('hourly_filled') }} as filled on arrived.stay_key = filled.stay_key and arrived.hour = filled.hour
-    inner join {{ ref('live_hourly_scores') }} as scores
-        on arrived.stay_key = scores.stay_key and arrived.hour = scores.hour
+    inner join scores on arrived.stay_key = scores.stay_key and arrived.hour = scores.hour
     inner join {{ ref('stays') }} as stays on arrived.stay_key = stays.stay_key
-    {% if through_hour is not none %}where arrived.hour <= {{ through_hour }}{% endif %}
+    {% if at_hour is not none %}where arrived.hour <= {{ at_hour }}{% endif %}
 ),
 
 histories as (
@@ -59,24 +62,29 @@ histories as (
         source,
         encounter_id,
         patient_key,
-        hour,
+        {{ sepsisdb.history_now('hour', at_hour) }} as hour,
         age::float as age,
         sex,
         unit,
         hours_before_unit::float as hours_before_unit,
-        hours_recorded::float as hours_recorded
+        {{ sepsisdb.history_now('hours_recorded', at_hour) }}::float as hours_recorded
         {%- for statistic, wanted in statistics.items() %}
         {%- for concept in wanted %},
-        ({{ sepsisdb.history_statistic(statistic, concept) }})::float as {{ concept }}_{{ statistic }}
+        ({{ sepsisdb.history_statistic(statistic, concept, at_hour) }})::float as {{ concept }}_{{ statistic }}
         {%- endfor %}
         {%- endfor %}
     from series
+    {%- if at_hour is not none %}
+    group by stay_key, source, encounter_id, patient_key, age, sex, unit, hours_before_unit
+    having max(hour) = {{ at_hour }}
+    {%- else %}
     window
         in_order as (partition by stay_key order by hour),
         so_far as (partition by stay_key order by hour rows unbounded preceding),
         past_6h as (partition by stay_key order by hour rows 5 preceding),
         past_12h as (partition by stay_key order by hour rows 11 preceding),
         past_24h as (partition by stay_key order by hour rows 23 preceding)
+    {%- endif %}
 )
 
 select * from histories where hours_recorded > 0
@@ -84,25 +92,44 @@ select * from histories where hours_recorded > 0
 
 
 {# A name such as `max` or `mean_6h` is an aggregate over the stay so far, or over that many hours. #}
-{% macro history_statistic(statistic, x) %}
-    {% set last = '(' ~ sepsisdb.last_known(x) ~ ' over so_far)' %}
-    {% set special = {
-        'last': last,
-        'hours_since': 'hour - ' ~ sepsisdb.last_known('case when ' ~ x ~ ' is not null then hour end') ~ ' over so_far',
-        'hours_since_first': 'hour - min(case when ' ~ x ~ ' is not null then hour end) over so_far',
-        'frequency': 'count(' ~ x ~ ') over so_far / greatest(hours_recorded, 1)',
-        'change': last ~ ' - case when ' ~ x ~ ' is null then ' ~ sepsisdb.known_before(x, 2) ~ ' over in_order'
-            ~ ' else ' ~ sepsisdb.known_before(x, 1) ~ ' over in_order end',
-        'above_mean': last ~ ' - avg(' ~ x ~ ') over so_far',
-        'above_min_24h': last ~ ' - min(' ~ x ~ ') over past_24h',
-    } %}
-    {% if statistic in special %}
-        {{ return(special[statistic]) }}
+{% macro history_statistic(statistic, x, at_hour) %}
+    {% set hour, measured_hour = sepsisdb.history_now('hour', at_hour), 'case when ' ~ x ~ ' is not null then hour end' %}
+    {% set last = sepsisdb.history_aggregate('last', x, at_hour) %}
+    {% if statistic == 'hours_since' %}
+        {{- hour }} - {{ sepsisdb.history_aggregate('last', measured_hour, at_hour) -}}
+    {% elif statistic == 'hours_since_first' %}
+        {{- hour }} - {{ sepsisdb.history_aggregate('min', measured_hour, at_hour) -}}
+    {% elif statistic == 'frequency' %}
+        {{- sepsisdb.history_aggregate('count', x, at_hour) }} / greatest({{ sepsisdb.history_now('hours_recorded', at_hour) }}, 1)
+    {%- elif statistic == 'change' %}
+        {{- last }} - {{ sepsisdb.history_aggregate('previous', x, at_hour) -}}
+    {% elif statistic.startswith('above_') %}
+        {{- last }} - {{ sepsisdb.history_aggregate(statistic.removeprefix('above_'), x, at_hour) -}}
+    {% else %}
+        {{- sepsisdb.history_aggregate(statistic, x, at_hour) -}}
     {% endif %}
+{%- endmacro %}
+
+
+{# As a window, or with `at_hour` as an aggregate of the stay's rows. `previous` is the value before the `last`. #}
+{% macro history_aggregate(statistic, x, at_hour) %}
     {% set name, _, span = statistic.partition('_') %}
-    {% set aggregate = {'mean': 'avg', 'sd': 'stddev_samp'}.get(name, name) %}
-    {{ return(aggregate ~ '(' ~ x ~ ') over ' ~ ('past_' ~ span if span else 'so_far')) }}
+    {% set function = {'mean': 'avg', 'sd': 'stddev_samp'}.get(name, name) %}
+    {% if at_hour is none %}
+        {% set forms = {
+            'last': '(' ~ sepsisdb.last_known(x) ~ ' over so_far)',
+            'previous': 'case when ' ~ x ~ ' is null then ' ~ sepsisdb.known_before(x, 2) ~ ' over in_order'
+                ~ ' else ' ~ sepsisdb.known_before(x, 1) ~ ' over in_order end',
+        } %}
+        {{ return(forms.get(name, function ~ '(' ~ x ~ ') over ' ~ ('past_' ~ span if span else 'so_far'))) }}
+    {% endif %}
+    {% set recent = 'case when hour > ' ~ (at_hour - span[:-1] | int) ~ ' then ' ~ x ~ ' end' if span else x %}
+    {% set forms = {'last': 'max_by(' ~ x ~ ', hour)', 'previous': 'max_by(' ~ x ~ ', hour, 2)[2]'} %}
+    {{ return(forms.get(name, function ~ '(' ~ recent ~ ')')) }}
 {% endmacro %}
+
+
+{% macro history_now(counter, at_hour) %}{{ counter if at_hour is none else 'max(' ~ counter ~ ')' }}{% endmacro %}
 
 
 {% macro count_known(concepts) -%}

@@ -31,7 +31,7 @@ with histories as (
         'sum_12h': ['urine_output'],
         'sum_24h': ['urine_output'],
         'sum': ['urine_output', 'fluid_input'],
-    }, through_hour=last_hour) }}
+    }, at_hour=last_hour) }}
 )
 
 select
@@ -43,4 +43,3 @@ select
     end as death
 from histories
 inner join {{ ref('stays') }} as stays on histories.stay_key = stays.stay_key
-where histories.hour = {{ last_hour }}
