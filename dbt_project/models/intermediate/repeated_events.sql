@@ -3,6 +3,7 @@
 -- are equal in every field count once. Sorting all events to find these few is slow, so a hash picks out
 -- the suspects, and only they are compared. Hashes are small, so a chunk can hold more stays than usual.
 {{ config(meta={'chunk_scale': 5}) }}
+{% set columns = 'source, encounter_id, load_id, event_id, ' ~ event_content() %}
 
 with raw_events as (select * from {{ ref('stg_events') }}),
 admissions as (select * from {{ ref('admissions') }}),
@@ -28,7 +29,7 @@ suspects as ({{ repeated('identity_hash', 'identities') }}),
 
 judged as (
     select
-        *,
+        {{ columns }},
         row_number() over (partition by source, encounter_id, {{ event_content() }} order by load_id) > 1 as is_copy,
         false as is_superseded,
         null::timestamp as superseded_at
@@ -37,7 +38,7 @@ judged as (
     where event_id is null
     union all
     select
-        *,
+        {{ columns }},
         false as is_copy,
         count(*) over later > 0 as is_superseded,
         min(greatest(occurred_at, available_at)) over later as superseded_at
@@ -52,6 +53,6 @@ judged as (
     )
 )
 
-select stay_key, source, encounter_id, load_id, event_id, {{ event_content() }}, is_copy, is_superseded, superseded_at
+select stay_key, {{ columns }}, is_copy, is_superseded, superseded_at
 from judged
 inner join (select stay_key, source, encounter_id from admissions) as stays using (source, encounter_id)
