@@ -30,7 +30,7 @@ def measure(db: Path, loads: list[list[str | Path]], source_of: dict[str, str]) 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--stays", type=int, nargs="+", default=[500, 5_000])
+    parser.add_argument("--stays", type=int, nargs="+", default=[2_000, 20_000])
     parser.add_argument("--physionet", type=Path, metavar="DB", help="use the open data, and keep this new warehouse")
     options = parser.parse_args()
     if options.physionet:
