@@ -11,10 +11,10 @@ bedside as (select * from {{ ref('live_hourly_scores') }}),
 
 numbered as (
     select
-        predictions.*,
+        model_id, stay_key, hour, probability, label,
         row_number() over (partition by predictions.model_id, predictions.stay_key order by predictions.hour) as slice
     from predictions
-    inner join models on predictions.model_id = models.model_id and predictions.target = models.stay_target
+    semi join models on predictions.model_id = models.model_id and predictions.target = models.stay_target
     where predictions.label is not null
 ),
 

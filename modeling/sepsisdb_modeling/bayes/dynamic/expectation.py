@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from sepsisdb_modeling.bayes.dynamic.powers import matrix_powers
+from sepsisdb_modeling.bayes.dynamic.powers import matrix_powers, square
 from sepsisdb_modeling.bayes.dynamic.slices import Slices
 from sepsisdb_modeling.bayes.encoding import MISSING
 
@@ -66,10 +66,10 @@ def expected_counts(gaps: Gaps, table: np.ndarray) -> tuple[np.ndarray, float]:
 
 @njit(cache=True, nogil=True)
 def _derivative_by_powers(gaps: Gaps, powers: np.ndarray) -> tuple[np.ndarray, float]:
-    """Forward-backward over the runs of each gap."""
+    """Forward-backward over the runs of each gap. Its ends are known, so its outer runs need one row or column."""
     size = powers.shape[-1]
     derivative = np.zeros_like(powers)
-    forward = np.zeros((len(gaps.run_length) + 1, size))
+    forward = np.zeros((np.diff(gaps.first_run).max() + 1 if len(gaps.repeats) else 0, size))
     backward, earlier = np.zeros(size), np.zeros(size)
     log_likelihood = 0.0
     for gap in range(len(gaps.repeats)):
@@ -81,26 +81,31 @@ def _derivative_by_powers(gaps: Gaps, powers: np.ndarray) -> tuple[np.ndarray, f
             log_likelihood += gaps.repeats[gap] * np.log(powers[cell])
             continue
 
-        forward[first : stop + 1] = 0
-        forward[first, opening] = 1
-        for run in range(first, stop):
-            sepsis, n = gaps.run_sepsis[run], gaps.run_length[run]
-            for i in range(size):
-                for j in range(size):
+        runs = stop - first
+        forward[: runs + 1] = 0
+        forward[0, opening] = 1
+        for run in range(runs):
+            sepsis, n = gaps.run_sepsis[first + run], gaps.run_length[first + run]
+            for i in _values(opening, run == 0, size):
+                for j in _values(closing, run == runs - 1, size):
                     forward[run + 1, j] += forward[run, i] * powers[age, sepsis, n, i, j]
-        log_likelihood += gaps.repeats[gap] * np.log(forward[stop, closing])
+        log_likelihood += gaps.repeats[gap] * np.log(forward[runs, closing])
 
-        backward[:] = 0
-        backward[closing] = gaps.repeats[gap] / forward[stop, closing]
-        for run in range(stop - 1, first - 1, -1):
-            sepsis, n = gaps.run_sepsis[run], gaps.run_length[run]
-            for i in range(size):
+        backward[closing] = gaps.repeats[gap] / forward[runs, closing]
+        for run in range(runs - 1, -1, -1):
+            sepsis, n = gaps.run_sepsis[first + run], gaps.run_length[first + run]
+            for i in _values(opening, run == 0, size):
                 earlier[i] = 0
-                for j in range(size):
+                for j in _values(closing, run == runs - 1, size):
                     derivative[age, sepsis, n, i, j] += forward[run, i] * backward[j]
                     earlier[i] += powers[age, sepsis, n, i, j] * backward[j]
             backward, earlier = earlier, backward
     return derivative, log_likelihood
+
+
+@njit(cache=True, inline="always")
+def _values(measured: int, is_measured: bool, size: int) -> range:
+    return range(measured if is_measured else 0, measured + 1 if is_measured else size)
 
 
 @njit(cache=True, nogil=True)
@@ -109,14 +114,9 @@ def _derivative_by_table(table: np.ndarray, powers: np.ndarray, by_power: np.nda
     ages, _, _, size = table.shape
     derivative = np.zeros_like(table)
     for age, sepsis in np.ndindex(ages, 2):
-        step, by_step = table[age, sepsis], derivative[age, sepsis]
-        power, by = powers[age, sepsis], by_power[age, sepsis]
-        for n in range(len(power) - 2, -1, -1):
-            for now in range(size + 1):
-                for between in range(size + 1):
-                    carried = 0.0
-                    for later in range(size):
-                        by_step[between, later] += power[n, now, between] * by[n + 1, now, later]
-                        carried += by[n + 1, now, later] * step[between, later]
-                    by[n, now, between] += carried
+        back, power, by = square(table[age, sepsis]).T, powers[age, sepsis], by_power[age, sepsis]
+        carried = np.empty((size + 1, size + 1))
+        for n in range(len(power) - 2, 0, -1):
+            by[n] += np.dot(by[n + 1], back, carried)
+        derivative[age, sepsis] = (power[:-1].reshape(-1, size + 1).T @ by[1:].reshape(-1, size + 1))[:, :size]
     return derivative

@@ -10,11 +10,16 @@ def matrix_powers(table: np.ndarray, longest: int) -> np.ndarray:
     ages, _, _, size = table.shape
     powers = np.zeros((ages, 2, longest + 1, size + 1, size + 1))
     for age, sepsis in np.ndindex(ages, 2):
-        step, power = table[age, sepsis], powers[age, sepsis]
+        step, power = square(table[age, sepsis]), powers[age, sepsis]
         power[0] = np.eye(size + 1)
         for n in range(longest):
-            for now in range(size + 1):
-                for between in range(size + 1):
-                    for later in range(size):
-                        power[n + 1, now, later] += power[n, now, between] * step[between, later]
+            np.dot(power[n], step, power[n + 1])
     return powers
+
+
+@njit(cache=True)
+def square(step: np.ndarray) -> np.ndarray:
+    """With a column of zeros for the state before the first slice, to which nothing returns."""
+    padded = np.zeros((len(step), len(step)))
+    padded[:, :-1] = step
+    return padded
