@@ -1,8 +1,8 @@
 {# Equal for the versions of an event and for the copies of a row, and seldom for any others. #}
 {% macro event_identity() -%}
     case
-        when event_id is null then {{ sepsisdb.quick_hash('encounter_id, occurred_at, attribute, value') }}
-        else {{ sepsisdb.quick_hash('event_id') }}
+        when event_id is null then {{ sepsisdb.quick_hash('source, encounter_id, occurred_at, attribute, value') }}
+        else {{ sepsisdb.quick_hash('source, event_id') }}
     end
 {%- endmacro %}
 

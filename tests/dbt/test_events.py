@@ -89,6 +89,7 @@ CASES = {
     """, "encounter_id, admitted_at, died_at \n A, 00:00, \n B, 00:00, \n C, 00:00, 02:15"),
     "today": ward_with_a_slipped_month(datetime.now(UTC) - timedelta(hours=6)),
     "shifted": ward_with_a_slipped_month(datetime(2180, 1, 1)),
+    **dict.fromkeys(["twin", "other_twin"], Case("A, 01:00, heart_rate, 80 \n A, 02:00, heart_rate, 90, , , e1")),
     "worst": Case("""
         A, 01:00, temperature, 34.0,
         A, 02:00, temperature, 38.5,
@@ -188,6 +189,11 @@ def test_a_date_that_has_not_come_completes_no_hours_unless_the_whole_source_is_
     query = "select last_complete_hour from core.stays where source = ? order by encounter_id"
     assert rows(query, "today") == [(4,), (4,)]
     assert rows(query, "shifted") == [(5 + 168,), (30 * 24 - 1,)]
+
+
+def test_equal_rows_and_ids_in_two_sources_are_not_stored_as_repeats(rows):
+    assert rows("select count(*) from core.observations where source like '%twin'") == [(4,)]
+    assert rows("from intermediate.repeated_events where source like '%twin'") == []
 
 
 def test_the_days_worst_can_lie_on_either_side(rows):
