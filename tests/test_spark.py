@@ -165,6 +165,16 @@ def test_tables_in_the_etav_shape_give_the_same_raw_as_their_files(messy, spark)
         assert_same(spark, f"raw.{table}", f"* exclude ({own})", "source = 'messy'", "sepsisdb_etav")
 
 
+def test_loads_without_their_time_are_refused(messy, spark):
+    spark.sql("select 1 as load_id, 1 as encounter_id, now() as admitted_at").createOrReplaceTempView("exported_stays")
+    spark.sql("select *, now() as occurred_at, 1 as attribute, 1 as value from exported_stays").createOrReplaceTempView(
+        "exported_events"
+    )
+    spark.sql("select 1 as load_id, 1 as source, 1 as format").createOrReplaceTempView("exported_loads")
+    with pytest.raises(SepsisdbError, match="exported_loads lacks the columns loaded_at"):
+        sepsisdb.spark_build("exported_stays", "exported_events", "exported_loads", schema="refused")
+
+
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [

@@ -1,5 +1,5 @@
 -- An open stay has no discharge to reject a mistyped month or year by, and a late available_at is never rejected.
--- Such a time moves its source's clock, which every open stay's hours run to.
+-- Unless it is in the future, such a time moves its source's clock, which every open stay's hours run to.
 {% set silent_days = 27 %}
 
 with stays as (select * from {{ ref('stays') }}),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _REQUIRED = {
     "encounters": ["encounter_id", "admitted_at"],
     "events": ["encounter_id", "occurred_at", "attribute", "value"],
-    "loads": ["load_id", "source", "format"],
+    "loads": ["load_id", "source", "format", "loaded_at"],
 }
 # Spark's casts turn what they cannot read into null, so only those that cannot fail are made.
 _WHOLE = ("tinyint", "smallint", "int", "bigint")
