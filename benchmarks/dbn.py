@@ -118,7 +118,7 @@ def compare(labelling: str, peer_stays: int) -> None:
     agrum, pgmpy = to_pyagrum(unrolled), VariableElimination(unrolled.to_pgmpy())
 
     def scaled(cost: Cost) -> Cost:
-        return Cost(cost.seconds * STAYS / peer_stays)
+        return cost.scaled(STAYS / peer_stays)
 
     ours, posteriors = timed(lambda: expit(model.log_odds(slices)), repeats=5)
     peers = {"pyAgrum": timed(lambda: pyagrum_filter(agrum, few)), "pgmpy": timed(lambda: pgmpy_filter(pgmpy, few))}

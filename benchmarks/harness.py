@@ -25,6 +25,9 @@ class Cost:
     seconds: float
     peak_gib: float | None = None
 
+    def scaled(self, factor: float) -> "Cost":
+        return Cost(self.seconds * factor, self.peak_gib)
+
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -33,13 +36,16 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[Cost, T]:
-    """The best wall time of a function, and its result."""
+    """The best wall time of a function, this whole process's peak memory meanwhile, and its result."""
+    # Linux starts the peak again from the present size.
+    Path("/proc/self/clear_refs").write_text("5")
     seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - start)
-    return Cost(min(seconds)), result
+    peak_kib = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    return Cost(min(seconds), peak_kib / 2**20), result
 
 
 def timed_process(command: Sequence[str | Path], **options: Any) -> Cost:
@@ -51,6 +57,10 @@ def timed_process(command: Sequence[str | Path], **options: Any) -> Cost:
 def timed_commands(db: Path, *commands: Sequence[str | Path]) -> Cost:
     """The total time and the highest peak of ``sepsisdb`` commands, each a process of its own."""
     costs = [timed_process([sys.executable, "-m", "sepsisdb", name, "--db", db, *rest]) for name, *rest in commands]
+    return total(costs)
+
+
+def total(costs: Sequence[Cost]) -> Cost:
     return Cost(sum(cost.seconds for cost in costs), max(cost.peak_gib or 0 for cost in costs))
 
 

@@ -60,7 +60,7 @@ def measure(folder: Path, stays: int) -> None:
     show("run, nothing new", timed_commands(db, ["run"]))
     shutil.move(ward / "events-next-hour.csv", feed)
     show(f"run, one hour of {WARD_STAYS} stays", timed_commands(db, ["run"]))
-    show("  of which publishing", timed(lambda: publish_unchanged(db))[0])
+    show("  of which publishing", Cost(timed(lambda: publish_unchanged(db))[0].seconds))
 
 
 def publish_unchanged(db: Path) -> None:

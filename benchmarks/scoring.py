@@ -13,7 +13,7 @@ import duckdb
 import numpy as np
 
 import sepsisdb
-from benchmarks.harness import Cost, arguments, report, timed
+from benchmarks.harness import Cost, arguments, report, timed, total
 from sepsisdb_modeling import points
 from sepsisdb_modeling.scoring import NOISE
 
@@ -37,7 +37,7 @@ def simulated(folder: Path, stays: int, studies: tuple[str, ...]) -> Path:
 def bare_predict(study: str, db: Path) -> tuple[Cost, np.ndarray]:
     """The time in `predict` alone, and the main target's probabilities by stay and hour."""
     model = sepsisdb.load_model(study, db=db)
-    seconds = 0.0
+    costs = []
     predicted: list[np.ndarray] = []
     with sepsisdb.connect(db) as connection:
         stays = connection.execute("select stay_key, last_hour + 1 as hours from core.stays order by 1").df()
@@ -46,10 +46,10 @@ def bare_predict(study: str, db: Path) -> tuple[Cost, np.ndarray]:
             if not predicted:
                 model.predict(rows.head(100))
             cost, probabilities = timed(partial(model.predict, rows))
-            seconds += cost.seconds
+            costs.append(cost)
             predicted.append(probabilities[model.target])
     probability = np.concatenate(predicted)
-    return Cost(seconds), probability[~np.isnan(probability)]
+    return total(costs), probability[~np.isnan(probability)]
 
 
 def whole_warehouse(study: str, db: Path) -> None:

@@ -17,7 +17,7 @@ import pandas as pd
 from pgmpy.causal_discovery import ExpertKnowledge, HillClimbSearch
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Cost, arguments, report, timed
+from benchmarks.harness import Cost, arguments, report, timed, timed_process
 from sepsisdb import bayes
 
 REPLICATES = 500
@@ -32,7 +32,7 @@ if (nrow(blacklist) == 0) blacklist <- NULL
 write.csv(arcs(hc(data, blacklist = blacklist)), "arcs.csv", row.names = FALSE)
 cat(system.time(strengths <- boot.strength(
     data, R = as.integer(arguments[2]), algorithm = "hc", algorithm.args = list(blacklist = blacklist)
-))[["elapsed"]])
+))[["elapsed"]], file = "seconds.txt")
 write.csv(as.data.frame(strengths), "strengths.csv", row.names = FALSE)
 """
 
@@ -57,19 +57,20 @@ def sampled(rows: int, slices: int, width: int, states: tuple[int, int]) -> tupl
     return frame.astype("category"), [(name[a], name[b]) for a in nodes for b in nodes if not 0 <= b[0] - a[0] <= 1]
 
 
-def bnlearn_seconds(frame: pd.DataFrame, blacklist: Arcs, replicates: int, rscript: str, ours: pd.DataFrame) -> float:
+def bnlearn_cost(frame: pd.DataFrame, blacklist: Arcs, replicates: int, rscript: str, ours: pd.DataFrame) -> Cost:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         frame.to_csv(folder / "data.csv", index=False)
         pd.DataFrame(blacklist, columns=["from", "to"]).to_csv(folder / "blacklist.csv", index=False)
         (folder / "run.R").write_text(BNLEARN)
-        seconds = float(subprocess.check_output([rscript, folder / "run.R", folder, str(replicates)]))
+        process = timed_process([rscript, folder / "run.R", folder, str(replicates)])
+        seconds = float((folder / "seconds.txt").read_text())
         arcs, strengths = pd.read_csv(folder / "arcs.csv"), pd.read_csv(folder / "strengths.csv")
     assert set(bayes.hill_climb(frame, blacklist=blacklist).edges()) == set(arcs.itertuples(index=False, name=None))
     both = ours.merge(strengths, on=["from", "to"])
     standard_error = 0.5 * np.sqrt(1 / replicates + 1 / REPLICATES)
     assert (both["strength_x"] - both["strength_y"]).abs().max() < 4 * standard_error
-    return seconds
+    return Cost(seconds, process.peak_gib)
 
 
 def check_score(frame: pd.DataFrame, blacklist: Arcs, arcs: Iterable[tuple[str, str]]) -> None:
@@ -77,7 +78,7 @@ def check_score(frame: pd.DataFrame, blacklist: Arcs, arcs: Iterable[tuple[str, 
     assert abs(theirs / ours - 1) < 0.02, (ours, theirs)
 
 
-def pyagrum_seconds(frame: pd.DataFrame, blacklist: Arcs, replicates: int) -> float:
+def pyagrum_cost(frame: pd.DataFrame, blacklist: Arcs, replicates: int) -> Cost:
     """Resampling is timed, as it is for us and bnlearn. Rows are reweighted, which spares loading each resample."""
     import pyagrum
 
@@ -88,15 +89,15 @@ def pyagrum_seconds(frame: pd.DataFrame, blacklist: Arcs, replicates: int) -> fl
     check_score(frame, blacklist, [(frame.columns[a], frame.columns[b]) for a, b in learner.learnDAG().arcs()])
     random = np.random.default_rng(0)
 
-    def resample_and_learn() -> None:
+    def resample_and_learn(_: int) -> None:
         for row, weight in enumerate(random.multinomial(len(frame), np.full(len(frame), 1 / len(frame))).tolist()):
             learner.setRecordWeight(row, weight)
         learner.learnDAG()
 
-    return sum(timed(resample_and_learn)[0].seconds for _ in range(replicates))
+    return timed(lambda: list(map(resample_and_learn, range(replicates))))[0]
 
 
-def pgmpy_seconds(frame: pd.DataFrame, blacklist: Arcs) -> float:
+def pgmpy_cost(frame: pd.DataFrame, blacklist: Arcs) -> Cost:
     search = HillClimbSearch(
         scoring_method="bic-d",
         expert_knowledge=ExpertKnowledge(forbidden_edges=blacklist),
@@ -107,7 +108,7 @@ def pgmpy_seconds(frame: pd.DataFrame, blacklist: Arcs) -> float:
     resample = frame.sample(frac=1, replace=True, random_state=0)
     cost, _ = timed(lambda: search.fit(resample))
     check_score(resample, blacklist, search.causal_graph_.edges())
-    return cost.seconds
+    return cost
 
 
 def has_bnlearn(rscript: str) -> bool:
@@ -120,15 +121,15 @@ def compare(work: str, frame: pd.DataFrame, blacklist: Arcs, few: int, rscript: 
     ours, strengths = timed(lambda: bayes.bootstrap(frame, REPLICATES, blacklist=blacklist, threads=1), repeats=3)
     peers, skipped = {}, []
     if has_bnlearn(rscript):
-        peers[f"bnlearn ({few}, scaled)"] = bnlearn_seconds(frame, blacklist, few, rscript, strengths) / few
+        peers[f"bnlearn ({few}, scaled)"] = bnlearn_cost(frame, blacklist, few, rscript, strengths).scaled(1 / few)
     else:
         skipped.append("bnlearn (see --rscript)")
     if find_spec("pyagrum"):
-        peers[f"pyAgrum ({few}, scaled)"] = pyagrum_seconds(frame, blacklist, few) / few
+        peers[f"pyAgrum ({few}, scaled)"] = pyagrum_cost(frame, blacklist, few).scaled(1 / few)
     else:
         skipped.append("pyAgrum")
-    peers["pgmpy (1, scaled)"] = pgmpy_seconds(frame, blacklist)
-    costs = {peer: Cost(seconds * REPLICATES) for peer, seconds in peers.items()}
+    peers["pgmpy (1, scaled)"] = pgmpy_cost(frame, blacklist)
+    costs = {peer: cost.scaled(REPLICATES) for peer, cost in peers.items()}
     report(f"{REPLICATES} bootstraps, {work}", ours, costs, "25x the fastest peer")
     for peer in skipped:
         print(f"  {peer} is not installed: skipped")

@@ -4,7 +4,6 @@ The peers answer the first rows only, and their times are scaled to all. bnlearn
 exact method needs gRain. Fitting and imports are left out for all. A peer that is not installed is skipped.
 """
 
-import subprocess
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +13,7 @@ import pandas as pd
 from pgmpy.inference import VariableElimination
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Cost, arguments, report, timed
+from benchmarks.harness import Cost, arguments, report, timed, timed_process
 from benchmarks.structure import has_bnlearn
 from sepsisdb.estimators import TanClassifier
 
@@ -34,7 +33,7 @@ risk <- rep(fitted$y$prob[2], nrow(test))
 cat(system.time(for (rows in split(seq_len(nrow(test)), do.call(paste, as.data.frame(is.na(test))))) {
     known <- test[rows, !is.na(test[rows[1], ]), drop = FALSE]
     if (ncol(known)) risk[rows] <- attr(predict(fitted, "y", known, method = "bayes-lw", prob = TRUE), "prob")[2, ]
-})[["elapsed"]])
+})[["elapsed"]], file = "seconds.txt")
 writeLines(format(risk), "risk.txt")
 """
 
@@ -64,8 +63,8 @@ def with_bnlearn(train: pd.DataFrame, X: pd.DataFrame, rscript: str) -> Answer:
         train.to_csv(folder / "train.csv", index=False)
         X.to_csv(folder / "test.csv", index=False)
         (folder / "run.R").write_text(BNLEARN)
-        seconds = float(subprocess.check_output([rscript, folder / "run.R", folder]))
-        return Cost(seconds), np.loadtxt(folder / "risk.txt")
+        process = timed_process([rscript, folder / "run.R", folder])
+        return Cost(float((folder / "seconds.txt").read_text()), process.peak_gib), np.loadtxt(folder / "risk.txt")
 
 
 def with_pyagrum(model: TanClassifier, X: pd.DataFrame) -> Answer:
@@ -109,7 +108,7 @@ def compare(features: int, few: int, rscript: str) -> None:
     for peer, (_, risks) in peers.items():
         errors = np.abs(risks - posteriors[:few, 1])
         assert errors.mean() < 0.05 if peer == "bnlearn" else errors.max() < 1e-9, peer
-    costs = {f"{peer} ({few}, scaled)": Cost(cost.seconds * ROWS / few) for peer, (cost, _) in peers.items()}
+    costs = {f"{peer} ({few}, scaled)": cost.scaled(ROWS / few) for peer, (cost, _) in peers.items()}
     report(f"TAN posteriors, {ROWS:,} rows x {features} features", ours, costs, "50x the fastest peer")
     for peer in sorted({"bnlearn", "pyAgrum"} - set(peers)):
         print(f"  {peer} is not installed: skipped")

@@ -49,7 +49,7 @@
         ) as held_until
     from {{ readings }}
     inner join {{ ref('stays') }} as stays on {{ readings }}.stay_key = stays.stay_key
-    window in_turn as (partition by {{ readings }}.stay_key order by slot, hour, recency, last_fresh_hour)
+    window in_turn as (partition by {{ readings }}.stay_key order by slot, hour, recency, last_fresh_hour, value)
 {%- endmacro %}
 
 {#

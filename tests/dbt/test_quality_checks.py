@@ -39,6 +39,10 @@ CASES = {
         "A, 01:00, heart_rate, 80\nA, 2025-01-01 02:00, lactate, 2\nB, 01:00, heart_rate, 80\nB, 99:00, lactate, 2",
         "encounter_id, admitted_at\nA, 00:00\nB, 00:00",
     ),
+    "future_result": Case(
+        "A, 01:00, lactate, 2, , 2204-01-01 02:00\nB, 01:00, heart_rate, 80\nB, 09:00, heart_rate, 80",
+        "encounter_id, admitted_at, discharged_at\nA, 00:00, 05:00\nB, 00:00,",
+    ),
     "loinc": Case(
         """
         A, 01:00, 8867-4, 80, beats per minute
@@ -93,6 +97,10 @@ def test_a_mistyped_year_in_an_open_stay_is_a_finding(rows):
     assert rows("select count, details from quality.findings where source = 'mistyped_year'") == [
         (1, "quality.stray_events")
     ]
+
+
+def test_a_future_result_of_a_closed_stay_is_a_finding_though_it_moves_no_clock(rows):
+    assert rows("select encounter_id from quality.stray_events where source = 'future_result'") == [("A",)]
 
 
 def test_coverage_names_what_is_missing(rows):

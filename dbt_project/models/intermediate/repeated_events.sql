@@ -1,8 +1,9 @@
 -- The raw events that may be copies or versions of one another, and what that makes of each.
 -- Versions share an event_id: the latest available_at stands, then the latest load. Rows without an id that
 -- are equal in every field count once. Sorting all events to find these few is slow, so a hash picks out
--- the suspects, and only they are compared. Hashes are small, so a chunk can hold more stays than usual.
-{{ config(meta={'chunk_scale': 5}) }}
+-- the suspects, and only they are compared. Each chunk reads raw several times, so chunks are larger than usual;
+-- but not much, since in overlapping extracts every row is a suspect.
+{{ config(meta={'chunk_scale': 2}) }}
 {% set columns = 'source, encounter_id, load_id, event_id, ' ~ event_content() %}
 
 with raw_events as (select * from {{ ref('stg_events') }}),

@@ -4,15 +4,18 @@
 
 with stays as (select * from {{ ref('stays') }}),
 clocks as (select * from {{ ref('source_clocks') }}),
-tallies as (select * from {{ ref('stay_tallies') }}),
+
+newest as (
+    select stay_key, max(known_at) as known_at from {{ ref('facts') }} where concept != 'diagnosis' group by stay_key
+),
 
 watched as (
     select stays.stay_key, stays.source, stays.encounter_id, stays.admitted_at
     from stays
-    inner join tallies on stays.stay_key = tallies.stay_key
+    inner join newest on stays.stay_key = newest.stay_key
     inner join clocks on stays.source = clocks.source
     where stays.is_open
-        or (tallies.latest_at = clocks.latest_at and stays.source in (select source from stays where is_open))
+        or (newest.known_at >= clocks.latest_at and stays.source in (select source from stays where is_open))
 ),
 
 spaced as (
