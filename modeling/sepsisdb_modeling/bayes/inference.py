@@ -154,8 +154,8 @@ def _elimination_order(
         def work(node: str) -> int:
             return cells(linked[node]) * (rows if node in by_row else 1)
 
-        remaining = [node for node in (linked if is_greedy else _backwards(network)) if node in linked]
-        remaining = [node for node in remaining if node not in targets]
+        candidates = linked if is_greedy else _backwards(network)
+        remaining = [node for node in candidates if node in linked and node not in targets]
         order, largest, total = [], cells(set(targets)), 0
         while remaining:
             node = min(remaining, key=work) if is_greedy else remaining[0]

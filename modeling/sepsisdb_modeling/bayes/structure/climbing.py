@@ -83,19 +83,20 @@ def _best_move(
                 if is_free and not _detour(parents, parent_counts, child, parent):
                     best, to_beat = (TOGGLE, parent, child), gain + tolerance
 
-    # Few present arcs, and mostly none, could do better, so only those are put in order.
-    rivals = []
+    # Mostly no removal or reversal could do better, which spares putting the present arcs in order.
+    has_rival = False
     for child in range(len(arcs)):
         for position in range(parent_counts[child]):
             parent = parents[child, position]
-            if gains[parent, child] + max(gains[child, parent], 0.0) > to_beat:
-                rivals.append((parent, child))
-    if rivals:
-        rivals = [(parent, child) for parent in order for child in order if arcs[parent, child]]
-    for parent, child in rivals:
+            has_rival |= gains[parent, child] + max(gains[child, parent], 0.0) > to_beat
+    if not has_rival:
+        return best
+
+    present = [(parent, child) for parent in order for child in order if arcs[parent, child]]
+    for parent, child in present:
         if gains[parent, child] > to_beat:
             best, to_beat = (TOGGLE, parent, child), gains[parent, child] + tolerance
-    for parent, child in rivals:
+    for parent, child in present:
         gain = gains[parent, child] + gains[child, parent]
         if gain > to_beat and not _detour(parents, parent_counts, parent, child):
             best, to_beat = (REVERSE, parent, child), gain + tolerance
