@@ -100,7 +100,9 @@
     inner join {{ sepsisdb.numbered(concepts) }} using (concept)
     inner join (select stay_key, last_hour from {{ stays }}) as stays using (stay_key)
     where superseded_at is null
-    window in_turn as (partition by stay_key order by slot, hour, {{ sepsisdb.recency() }}, value nulls first)
+    window in_turn as (
+        partition by stay_key order by slot, hour, {{ sepsisdb.recency() }}, value nulls first, fresh_hours, known_hour desc
+    )
 {%- endmacro %}
 
 {# A table of `concepts`, each with a `slot` from 1. Small numbers are quicker to compare than names. #}

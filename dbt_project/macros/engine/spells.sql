@@ -8,7 +8,9 @@
             *,
             row_number() over (
                 partition by stay_key, concept
-                order by occurred_at, {{ sepsisdb.comparable_rate('value') }}, known_at, superseded_at nulls last
+                order by
+                    occurred_at, {{ sepsisdb.comparable_rate('value') }}, known_at, superseded_at nulls last,
+                    fresh_hours nulls last
             )::integer as place,
             {{ sepsisdb.comparable_rate('value') }} > 0 as runs
         from ({{ sepsisdb.versions_within_stay(concepts) }}) as versions

@@ -64,11 +64,12 @@ select
     hour,
     greatest(
         hour,
-        least(lead(hour) over (partition by stay_key, measure order by occurred_at, value) - 1, hour + fresh_hours)
+        least(lead(hour) over in_turn - 1, hour + fresh_hours)
     ) as end_hour,
     known_hour as first_known_hour,
     null::integer as superseded_hour
 from readings
+window in_turn as (partition by stay_key, measure order by occurred_at, value, fresh_hours, known_hour desc)
 union all
 select stay_key, measure, value, charted_at, hour, hour as end_hour, known_hour, null
 from {{ ref('coded_sepsis_volumes') }}
