@@ -7,6 +7,7 @@
 {% macro criteria(name, parts) %}{% endmacro %}
 {% macro criteria_met(name, measurements) %}select 1{% endmacro %}
 {% macro choice(variable, choices) %}{{ choices.values() | first if choices is mapping else choices | first }}{% endmacro %}
+{% macro deciding_hours(windows, evidence) %}select 1 from {{ windows }}, {{ evidence }}{% endmacro %}
 {% macro evidence_by_hour(spans, columns, stays) %}select 1 from {{ spans }}{% endmacro %}
 {% macro first_onsets(points, keys, parts=none) %}select 1 from {{ points }}{% endmacro %}
 {% macro held_readings(concepts, facts, stays) %}select 1 from {{ stays }}{% endmacro %}

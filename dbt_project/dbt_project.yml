@@ -145,22 +145,22 @@ models:
           - "{{ sepsisdb.store_table_state() }}"
           - {sql: "{{ sepsisdb.keep_changed_events() }}", transaction: false}
       source_clocks: {+post-hook: "{{ sepsisdb.store_table_state() }}"}
-      events: {events: *by_stay, facts: *by_stay}
+      # For tables that are wide, or have many rows for each event.
+      events: {events: *by_stay, facts: *by_stay, other_events: &small_chunks {+meta: {chunk_scale: 0.5}}}
     core:
       +schema: core
       +materialized: per_stay
+      hourly: *small_chunks
       # No model computes anything from these columns, so a change to them rebuilds nothing.
       concepts: {+meta: {prose_columns: [description]}}
     clinical:
       +schema: clinical
       +materialized: per_stay
       steps: {+schema: intermediate}
-      # These have a row for each point in each hour of each suspicion's window, and so take smaller chunks.
-      sepsis_onsets: &small_chunks {+meta: {chunk_scale: 0.25}}
-      measures: {+schema: intermediate, sofa_points: *small_chunks, sofa_rises: *small_chunks}
+      measures: {+schema: intermediate, sofa_points: *small_chunks}
       scores: {+materialized: ephemeral}
       definitions: {+materialized: ephemeral}
-    live: {+schema: live, +materialized: per_stay}
+    live: {+schema: live, +materialized: per_stay, hourly_filled: *small_chunks, hourly_new: *small_chunks}
     cohorts:
       +schema: cohorts
       +materialized: view

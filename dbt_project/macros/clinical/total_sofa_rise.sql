@@ -32,7 +32,7 @@
     select
         stay_key, suspected_at, hour, part, point, met_at, needed,
         greatest(suspicion_known_at, known_at, since_known_at) as known_at
-    from baselines
+    from ({{ sepsisdb.deciding_hours('baselines', 'points') }}) as hours
     inner join points using (stay_key, hour)
     where total >= needed and sofa >= {{ var('sepsis_sofa_points') }} and met_at <= closes_at
         {%- if within_hours %}

@@ -31,10 +31,11 @@
 {% macro hours_around_suspicions(before, after, suspicions=none) -%}
     select
         stay_key, suspected_at, suspicion_known_at, opens_at, closes_at, hour,
-        {{ sepsisdb.add_hours('admitted_at', 'hour') }} as starts_at
+        {{ sepsisdb.add_hours('admitted_at', 'hour') }} as starts_at, opening_hour
     from (
         {%- set opens_at = sepsisdb.add_hours('suspicions.onset_at', -before) %}
         {%- set closes_at = sepsisdb.add_hours('suspicions.latest_at', after) %}
+        {%- set opening_hour = 'greatest(' ~ sepsisdb.hour_of(opens_at) ~ ', first_hour)' %}
         select
             stay_key,
             admitted_at,
@@ -42,13 +43,22 @@
             suspicions.known_at as suspicion_known_at,
             {{ opens_at }} as opens_at,
             {{ closes_at }} as closes_at,
-            {{ sepsisdb.each_integer(
-                'greatest(' ~ sepsisdb.hour_of(opens_at) ~ ', first_hour)',
-                'least(' ~ sepsisdb.hour_of(closes_at) ~ ', last_hour)'
-            ) }} as hour
+            {{ opening_hour }} as opening_hour,
+            {{ sepsisdb.each_integer(opening_hour, 'least(' ~ sepsisdb.hour_of(closes_at) ~ ', last_hour)') }} as hour
         from {{ suspicions or ref('suspicions') }} as suspicions
         inner join {{ ref('stays') }} using (stay_key)
     ) as window_hours
+{%- endmacro %}
+
+{#
+    The hours of `windows` that can give an onset: the first, that of admission, and any in which some of `evidence` is
+    new. Each other hour has only what the hour before it had, and most are such.
+#}
+{% macro deciding_hours(windows, evidence) -%}
+    select window_hours.*
+    from {{ windows }} as window_hours
+    left join (select distinct stay_key, hour, is_new from {{ evidence }} where is_new) as news using (stay_key, hour)
+    where hour in (opening_hour, 0) or is_new
 {%- endmacro %}
 
 {#
@@ -82,10 +92,13 @@
 {#
     `spans` of evidence, each with `met_at`, `known_hour`, `first_hour` and `last_hour`, as a row for each hour. Of those
     that agree in `columns` and were reported equally late, the earliest is also known first, and only it is kept.
+    It `is_new` if the hour before had none of them.
 #}
 {% macro evidence_by_hour(spans, columns, stays) -%}
     {%- set delayed = '(select *, greatest(known_hour - first_hour, 0) as delay from ' ~ spans ~ ') as delayed' %}
-    select stay_key, {{ columns }}, hour, met_at, {{ sepsisdb.evidence_known_at() }} as known_at, admitted_at
+    select
+        stay_key, {{ columns }}, hour, met_at, {{ sepsisdb.evidence_known_at() }} as known_at, admitted_at,
+        hour is not distinct from resumed_hour as is_new
     from ({{ sepsisdb.hours_of_spans(delayed, 'stay_key, delay, ' ~ columns, carried='met_at, known_hour') }}) as held
     inner join {{ stays }} using (stay_key)
     where hour <= last_hour

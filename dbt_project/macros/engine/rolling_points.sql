@@ -54,18 +54,21 @@
 
 {#
     Each `hour` from `first_hour` to `last_hour`, once for all the rows of `spans` that agree in `columns`, with the
-    `carried` columns of the earliest that covers it.
+    `carried` columns of the earliest that covers it. `resumed_hour` is that one's first, if it follows a gap.
 #}
 {% macro hours_of_spans(spans, columns, carried=none) -%}
     {%- set carried = ', ' ~ carried if carried else '' %}
-    select {{ columns }}{{ carried }}, {{ sepsisdb.each_integer('first_new_hour', 'last_hour') }} as hour
+    select
+        {{ columns }}{{ carried }},
+        case when covered_until is null or first_hour > covered_until + 1 then first_hour end as resumed_hour,
+        {{ sepsisdb.each_integer('greatest(first_hour, covered_until + 1)', 'last_hour') }} as hour
     from (
         select
             *,
-            greatest(first_hour, 1 + max(last_hour) over (
+            max(last_hour) over (
                 partition by {{ columns }} order by first_hour{{ carried }}
                 rows between unbounded preceding and 1 preceding
-            )) as first_new_hour
+            ) as covered_until
         from {{ spans }}
         where first_hour <= last_hour
     ) as uncovered

@@ -19,18 +19,18 @@ suspicions as (select stay_key, onset_at, onset_at as latest_at, known_at from p
 
 windows as ({{ hours_around_suspicions(var('sepsis_hours_before'), var('sepsis_hours_after'), 'suspicions') }}),
 
-points as (
-    select *, {{ var('sepsis_sofa_points') }} as needed
-    from {{ ref('sofa_points') }}
-    where basis = 'result' and hour >= 0
-),
+results as {{ streamed() }} (select * from {{ ref('sofa_points') }} where basis = 'result' and hour >= 0),
+
+hours as ({{ deciding_hours('windows', 'results') }}),
+
+points as (select *, {{ var('sepsis_sofa_points') }} as needed from results semi join hours using (stay_key, hour)),
 
 sofa as ({{ hours_with_enough('points', 'stay_key') }})
 
 select
     stay_key,
-    greatest(sofa.onset_at, windows.starts_at) as onset_at,
-    greatest(sofa.known_at, windows.suspicion_known_at) as known_at,
-    windows.suspected_at
-from windows
+    greatest(sofa.onset_at, hours.starts_at) as onset_at,
+    greatest(sofa.known_at, hours.suspicion_known_at) as known_at,
+    hours.suspected_at
+from hours
 inner join sofa using (stay_key, hour)

@@ -3,11 +3,13 @@
 -- Onset is when the deciding measurement was taken.
 with windows as ({{ hours_around_suspicions(var('sepsis_hours_before'), var('sepsis_hours_after')) }}),
 
+hours as ({{ deciding_hours('windows', ref('sirs_points')) }}),
+
 criteria as (
     select
         stay_key, suspected_at, hour, part, point, met_at, 2 as needed,
         greatest(suspicion_known_at, known_at) as known_at
-    from windows
+    from hours
     inner join {{ ref('sirs_points') }} using (stay_key, hour)
     where met_at <= closes_at
 )

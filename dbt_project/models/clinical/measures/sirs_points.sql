@@ -35,9 +35,9 @@ spans as (
                 else occurred_at
             end as met_at
         from scored
-        window in_turn as (partition by stay_key, measure order by occurred_at, value)
+        window in_turn as (partition by stay_key, measure order by occurred_at, value, held_until, known_hour desc)
     ) as dated
 )
 
-select stay_key, part, point, hour, met_at, known_at
+select stay_key, part, point, hour, met_at, known_at, is_new
 from ({{ evidence_by_hour('spans', 'part, point', 'stays') }}) as evidence

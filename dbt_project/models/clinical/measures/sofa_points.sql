@@ -125,6 +125,6 @@ spans as (
 )
 
 select
-    stay_key, part, point, basis, hour, met_at, known_at, since,
+    stay_key, part, point, basis, hour, met_at, known_at, is_new, since,
     {{ add_hours('admitted_at', 'since_known_hour + 1') }} as since_known_at
 from ({{ evidence_by_hour('spans', 'part, point, basis, since, since_known_hour', 'stays') }}) as evidence

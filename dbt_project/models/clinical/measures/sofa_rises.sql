@@ -13,6 +13,10 @@ points as (
 {% else %}
 windows as ({{ hours_around_suspicions(var('sepsis_hours_before'), var('sepsis_hours_after')) }}),
 
+evidence as {{ streamed() }} (select * from {{ ref('sofa_points') }} where basis != 'older_result'),
+
+hours as ({{ deciding_hours('windows', 'evidence') }}),
+
 -- What arose during the stay is not chronic. Dialysis within an hour of the hospital's door was begun elsewhere.
 conditions as (
     select stay_key, condition
@@ -61,11 +65,11 @@ points as (
         greatest(suspicion_known_at, known_at, since_known_at) as known_at,
         coalesce((part = 'renal' and has_no_kidney_function) or (point <= best and basis != 'dialysis'), false)
             as is_chronic
-    from windows
-    inner join {{ ref('sofa_points') }} using (stay_key, hour)
+    from hours
+    inner join evidence using (stay_key, hour)
     left join codes using (stay_key)
     left join best_scores using (stay_key, part)
-    where basis != 'older_result' and met_at <= closes_at and (since >= opens_at or '{{ baseline }}' = 'zero')
+    where met_at <= closes_at and (since >= opens_at or '{{ baseline }}' = 'zero')
 ),
 {% endif %}
 
