@@ -40,6 +40,8 @@ TREATMENTS = {
     "dialysis": (["01:00, dialysis, Started", "05:00, dialysis, Ended"], [(1, 5, 1)]),
     "dialysis unconfirmed": (["01:00, dialysis, CVVHD"], [(1, 74, 1)]),
     "dialysis session": (["01:00, dialysis, , , Completed"], [(1, 2, 1)]),
+    "session and start": (["01:00, dialysis, , , Completed", "01:00, dialysis, CVVHD"], [(1, 74, 1)]),
+    "start and session": (["01:00, dialysis, CVVHD", "01:00, dialysis, , , Completed"], [(1, 74, 1)]),
     "ventilated": (["01:00, ventilated, 1", "99:00, oxygen_flow, room air"], [(1, 99, 1)]),
     "dies": ([RUNS, "09:30, heart_rate, 20", "11:00, heart_rate, 0", "12:00, culture, blood"], [(1, 10, 0.2)]),
 }  # fmt: skip
