@@ -1,4 +1,6 @@
 -- Older patients with a long hospital stay and each of six vital signs, as in the boosted-trees paper.
+{{ config(materialized='per_stay') }}
+
 with with_vitals as (
     select stay_key
     from {{ ref('hourly') }}

@@ -1,4 +1,6 @@
 -- Adults who meet enough SIRS criteria in the same hour, as in the lactate and mortality paper.
+{{ config(materialized='per_stay') }}
+
 with positive as (select stay_key from {{ ref('hourly_scores') }} where sirs >= {{ var('sirs_cohort_criteria') }})
 
 select

@@ -6,11 +6,13 @@ with repeats as (select {{ event_identity() }} as identity_hash from {{ ref('rep
 admissions as (select * from {{ ref('admissions') }}),
 routine_readings as (select * from {{ ref('readings') }} where is_routine),
 
-unrepeated as {{ streamed() }} (
-    select *
-    from (select *, {{ event_identity() }} as identity_hash from {{ ref('stg_events') }}) as hashed
-    anti join repeats using (identity_hash)
-)
+hashed as {{ streamed() }} (
+    select *, {{ event_identity() }} as identity_hash
+    from {{ ref('stg_events') }}
+    semi join admissions using (encounter_id)
+),
+
+unrepeated as {{ streamed() }} (select * from hashed anti join repeats using (identity_hash))
 
 select
     unrepeated.*,
