@@ -4,6 +4,7 @@
 {% macro classify_drugs(given) %}select 1 from {{ given }}{% endmacro %}
 {% macro event_details() %}x{% endmacro %}
 {% macro cohort_steps(shipped) %}select 1{% endmacro %}
+{% macro among(id, wanted) %}semi join {{ wanted }} using ({{ id }}){% endmacro %}
 {% macro criteria(name, parts) %}{% endmacro %}
 {% macro criteria_met(name, measurements) %}select 1{% endmacro %}
 {% macro choice(variable, choices) %}{{ choices.values() | first if choices is mapping else choices | first }}{% endmacro %}

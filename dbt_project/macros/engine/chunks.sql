@@ -60,6 +60,14 @@
     {% endif %}
 {% endmacro %}
 
+{#
+    A join that keeps the raw events whose `id` is in `wanted`, whatever their source, so that their scan skips the rest.
+    DuckDB does that only for a join on one column, and not where all ids begin alike: hence the empty one.
+#}
+{% macro among(id, wanted) -%}
+    semi join (select {{ id }} from {{ wanted }} where {{ id }} is not null union all select '') as ids using ({{ id }})
+{%- endmacro %}
+
 
 {# Statements that make the views of this model's parents, and put them first on the search path. #}
 {% macro create_chunk_views(chunk_database, in_chunk, has_few_stays) %}

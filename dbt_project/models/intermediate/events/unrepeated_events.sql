@@ -9,7 +9,7 @@ routine_readings as (select * from {{ ref('readings') }} where is_routine),
 hashed as {{ streamed() }} (
     select *, {{ event_identity() }} as identity_hash
     from {{ ref('stg_events') }}
-    semi join admissions using (encounter_id)
+    {{ among('encounter_id', 'admissions') }}
 ),
 
 unrepeated as {{ streamed() }} (select * from hashed anti join repeats using (identity_hash))

@@ -11,7 +11,7 @@ written as (
         status as raw_status, route as raw_route, specimen as raw_specimen, dose as raw_dose,
         present_on_admission as raw_present_on_admission
     from {{ source('raw', 'events') }}
-    semi join admissions using (encounter_id)
+    {{ among('encounter_id', 'admissions') }}
 ),
 
 worded as (

@@ -7,7 +7,7 @@ loads as (select * from {{ ref('stg_loads') }}),
 text_rules as (select * from {{ ref('attribute_rules') }} where kind in ('text', 'code')),
 
 hashed as {{ streamed() }} (select *, {{ event_identity() }} as identity_hash from {{ ref('stg_events') }}),
-wanted as {{ streamed() }} (select * from hashed semi join admissions using (encounter_id)),
+wanted as {{ streamed() }} (select * from hashed {{ among('encounter_id', 'admissions') }}),
 
 -- A correction can move an event to another stay, so ids are sought among all stays.
 candidates as {{ streamed() }} (
@@ -15,7 +15,7 @@ candidates as {{ streamed() }} (
     union all
     select {{ event_columns() }}, position, identity_hash
     from hashed
-    semi join (select event_id from wanted where event_id is not null) as ids using (event_id)
+    {{ among('event_id', 'wanted') }}
     where event_id is not null
 ),
 
