@@ -73,6 +73,8 @@ STAYS = [
     patient("u", link=[{"type": "replaces", "other": to("Patient/t")}], gender="male"),
 ]
 
+POINTS = {"url": "http://hl7.org/fhir/StructureDefinition/ordinalValue", "valueDecimal": 5}
+PLACE_IN_LIST = {"url": "http://example.org/display-order", "valueDecimal": 1}
 EVENTS = [
     observation("door", 1, stay="door"),
     observation("query", 11, encounter=to(f"Encounter?identifier={LOCAL}|77")),
@@ -98,9 +100,11 @@ EVENTS = [
     ),
     valueless(
         observation("motor", 1, loinc="9268-4"),
-        valueCodeableConcept={
-            "coding": [{"code": "LA6566-9", "extension": [{"url": "ordinalValue", "valueDecimal": 5}]}]
-        },
+        valueCodeableConcept={"coding": [{"code": "LA6566-9", "extension": [PLACE_IN_LIST, POINTS]}]},
+    ),
+    valueless(
+        observation("unscored", 1, loinc="9268-4"),
+        valueCodeableConcept={"text": "Obeys commands", "extension": [PLACE_IN_LIST]},
     ),
     observation(
         "arterial",
@@ -245,6 +249,7 @@ def test_every_kind_of_reference_leads_to_the_stay(event):
         ("error", "status", [("entered-in-error",)]),
         ("pressure", "attribute, value", [("8462-4", None), ("8480-6", "120")]),
         ("motor", "value", [("5",)]),
+        ("unscored", "value", [("Obeys commands",)]),
         ("arterial", "specimen, problem", [("122554006", None)]),
         ("vessel", "problem", [("not an arterial specimen",)]),
         ("culture", "specimen, status", [("blood", "registered")]),

@@ -3,10 +3,16 @@ create or replace temp macro value_elements() as '
     "valueDateTime": TEXT, "valueCodeableConcept": TEXT, "valueRatio": TEXT, "valueRange": TEXT
 ';
 
+-- The extension has had these three names.
+create or replace temp macro points_in(extensions) as first_of(list_transform(
+    list_filter(extensions, lambda each: regexp_matches(each ->> 'url', '(?i)(ordinalValue|itemWeight|iso21090-CO-value)$')),
+    lambda each: each ->> 'valueDecimal'
+));
+
 -- The points of a scale's answer are in an extension of its coding, or of the whole concept.
 create or replace temp macro answer_of(concept) as coalesce(
-    first_of(json_extract_string(concept, '$.coding[*].extension[*].valueDecimal')),
-    first_of(json_extract_string(concept, '$.extension[*].valueDecimal')),
+    points_in(json_extract(concept, '$.coding[*].extension[*]')),
+    points_in(json_extract(concept, '$.extension[*]')),
     wordings_of(json_transform(concept, shape('CONCEPT')))[1]
 );
 
