@@ -186,3 +186,15 @@ def test_erasure_forgets_a_file_that_was_set_aside_under_the_patients_id(feed):
     sepsisdb.erase(stay="V1")
     with sepsisdb.connect() as connection:
         assert connection.execute("select file from raw.set_aside").fetchall() == [("events-V12.csv",)]
+
+
+def test_a_drop_that_fits_no_pattern_is_set_aside_until_a_pattern_leaves_it_out(feed):
+    (feed / "encounters.csv").write_text(STAYS.format("A"))
+    (feed / "labs (1).csv").write_text(EVENTS)
+    assert run() == ({"encounters.csv"}, {"labs (1).csv"})
+
+    with (feed.parent / "sepsisdb.toml").open("a") as settings:
+        settings.write("read_again = true\nfiles.'labs*'.table = 'none'\n")
+    (feed / "copy.csv").write_text(STAYS.format("A"))
+    assert run() == (set(), set())
+    assert not reported()

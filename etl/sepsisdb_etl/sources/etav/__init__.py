@@ -56,9 +56,20 @@ def parts(request: Request) -> list[Part]:
             f"{request.location} has no encounters* or events* file (CSV, Parquet or XLSX). If yours have "
             "other names, give them: --encounters 'stays*.csv' --events 'labs*.csv', or `files` in sepsisdb.toml."
         )
-    if others := [name.as_posix() for name in tables if not tables[name] and "readme" not in name.name.lower()]:
+    others = [name.as_posix() for name in tables if not tables[name] and "readme" not in name.name.lower()]
+    if request.is_scheduled:
+        return [*found, *(Part(name, [root / name], partial(_refuse_unnamed, name)) for name in others)]
+    if others:
         log.warning("Not loaded, as neither --encounters, --events nor `files` names them: %.300s.", ", ".join(others))
     return found
+
+
+def _refuse_unnamed(name: str, connection: Connection) -> Iterator[Rows]:
+    """Nobody reads a scheduled run's warnings, and a drop under a new name must not be lost."""
+    raise SepsisdbError(
+        f"{name} fits no pattern of its source. Rename it, or give it a pattern under `files` in sepsisdb.toml, "
+        'with table = "none" to leave it out.'
+    )
 
 
 def _part(name: str, file: Path, own: FileOptions | None, request: Request) -> Part:
