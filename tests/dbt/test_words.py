@@ -109,7 +109,7 @@ VERSIONS = {
 # One row each, and why it is rejected.
 REASONS = {
     "01:00, creatinine, 40, Final, , , Urine": "not blood",
-    '01:00, pao2, 40, Final, , , "Blood, Venous"': "not arterial",
+    '01:00, pao2, 40, Final, , , "Blood, Venous"': "not an arterial specimen",
     '01:00, pao2, 90, Final, , , "Blood, Arterial"': None,
     "01:00, lactate, 3, , , , Venous": None,
     "01:00, lactate, 3, Final, , , Ichor": "unknown specimen",

@@ -37,7 +37,7 @@ models:
     columns:
       - {name: site, description: The hospital.}
       - {name: month, description: The first day of the local month of time zero.}
-      - {name: record_number, description: The patient_id of core.stays.}
+      - {name: record_number, description: "The stay's attribute of that name, or else its patient_id."}
       - {name: unit_at_onset, description: Where the patient was at time zero.}
       - {name: arrived_local, description: When the stay began.}
       - {name: time_zero_local, description: When severe sepsis was first met.}

@@ -73,7 +73,7 @@ select
         when raw_specimen is not null and specimen is null then 'unknown specimen'
         when is_blood_test and specimen not like '%blood' then 'not blood'
         when concept in ('pao2', 'paco2', 'sao2', 'ph') and specimen not in ('blood', 'arterial_blood')
-            then 'not arterial'
+            then 'not an arterial specimen'
         when concept = 'oxygen_device' and value is not null and device is null then 'unknown oxygen device'
     end as refusal
 from worded
