@@ -112,9 +112,15 @@ def batches(stay_keys: ArrayLike, hours: ArrayLike) -> Iterator[np.ndarray]:
 
 
 def of_stays(table: str, stay_keys: np.ndarray) -> str:
-    """The table's rows for sorted stays. Only constants reach through a view's windows to its scans."""
+    """The table's rows for sorted stays.
+
+    The constants reach through a view's windows. The join lets the scans below them skip what lies between the stays.
+    """
     listed = ", ".join(map(str, stay_keys))
-    return f"(from {table} where stay_key between {stay_keys[0]} and {stay_keys[-1]} and stay_key in ({listed}))"
+    return (
+        f"(from {table} semi join (select unnest([{listed}]::bigint[]) as stay_key) as wanted using (stay_key) "
+        f"where stay_key between {stay_keys[0]} and {stay_keys[-1]} and stay_key in ({listed}))"
+    )
 
 
 def in_order(columns: dict[str, Any], task: str) -> pd.DataFrame:

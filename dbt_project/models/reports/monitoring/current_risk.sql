@@ -16,11 +16,13 @@ onsets as (
     {%- endfor %}
 ),
 
+-- With `is_open` in the window, a query for the open stays reads no others' predictions.
 newest as (
     select *
     from predictions
+    inner join (select stay_key, is_open from stays) as states using (stay_key)
     inner join models using (model_id, target)
-    qualify hour = max(hour) over (partition by study, stay_key, source, encounter_id)
+    qualify hour = max(hour) over (partition by study, stay_key, source, encounter_id, is_open)
 ),
 
 own_sources as (select distinct model_id, source from domain_sources),
@@ -37,7 +39,6 @@ judged as (
         newest.* exclude (domain),
         stays.site,
         stays.unit,
-        stays.is_open,
         stays.admitted_at + to_hours(newest.hour + 1) as as_of,
         coalesce(
             newest.domain ->> 'never_sounds',

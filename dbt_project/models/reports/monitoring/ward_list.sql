@@ -1,5 +1,5 @@
 -- The patients who are watched now: the newest risk of each study, and the newest value of each score that sounds.
-with risks as (select * from {{ ref('current_risk') }} where withheld is null),
+with risks as (select * from {{ ref('current_risk') }} where is_open and withheld is null),
 watched as (select * from {{ source('ml', 'watched_stays') }} where score is not null and withheld is null),
 outbox as (select * from {{ source('ml', 'outbox') }}),
 stays as (select * from {{ ref('stays') }}),

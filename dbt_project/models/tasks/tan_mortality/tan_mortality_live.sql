@@ -10,7 +10,12 @@ readings as {{ streamed() }} (
     where concept in ('{{ tan_biomarkers() | join("', '") }}')
 ),
 
-standing as (select *, known_hour as hour from readings where superseded_hour is null),
+-- Each hour has a row with no concept. A join to the hours would keep a filter on stays from reaching the readings.
+standing as (
+    select stay_key, concept, value, known_hour, recency, known_hour as hour from readings where superseded_hour is null
+    union all
+    select stay_key, null, null, null, null, hour from hours
+),
 
 -- A window cannot forget, so a value that is later corrected or retracted is listed for each hour that it stood.
 withdrawn as (
@@ -23,7 +28,8 @@ withdrawn as (
 {{ kind }}_hours as (
     select
         stay_key,
-        hour
+        hour,
+        bool_or(concept is null) as is_in_stay
         {% for concept in tan_biomarkers() %}
             {% set its = "concept = '" ~ concept ~ "'" %}
             , min(case when {{ its }} and hour < known_hour + 24 then value end) as {{ concept }}_min
@@ -38,8 +44,8 @@ withdrawn as (
 
 extremes as (
     select
-        hours.stay_key,
-        hours.hour
+        stay_key,
+        hour
         {% for concept in tan_biomarkers() %}
             {% set stands, stood = 'standing_hours.' ~ concept, 'withdrawn_hours.' ~ concept %}
             , least(min({{ stands }}_min) over last_day, {{ stood }}_min) as {{ concept }}_min
@@ -53,12 +59,12 @@ extremes as (
                 )
             end as {{ concept }}_last
         {% endfor %}
-    from hours
-    left join standing_hours on hours.stay_key = standing_hours.stay_key and hours.hour = standing_hours.hour
-    left join withdrawn_hours on hours.stay_key = withdrawn_hours.stay_key and hours.hour = withdrawn_hours.hour
+    from standing_hours
+    left join withdrawn_hours using (stay_key, hour)
+    where standing_hours.is_in_stay
     window
-        last_day as (partition by hours.stay_key order by hours.hour rows 23 preceding),
-        so_far as (partition by hours.stay_key order by hours.hour rows unbounded preceding)
+        last_day as (partition by stay_key order by hour rows 23 preceding),
+        so_far as (partition by stay_key order by hour rows unbounded preceding)
 )
 
 select
