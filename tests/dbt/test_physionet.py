@@ -28,7 +28,9 @@ def records(folder, limit):
 
 def long_2012(name, text):
     rows = pd.read_csv(io.BytesIO(text))
-    rows = rows[~rows["Parameter"].isin(["RecordID", "Age", "Gender", "ICUType"])]
+    is_adult = rows["Value"][rows["Parameter"] == "Age"].iloc[0] >= 18
+    is_too_light = is_adult & (rows["Parameter"] == "Weight") & (rows["Value"] < 20)
+    rows = rows[~rows["Parameter"].isin(["RecordID", "Age", "Gender", "ICUType"]) & ~is_too_light]
     minutes = [int(time[:2]) * 60 + int(time[3:]) for time in rows["Time"]]
     concepts = [NAMES_2012.get(name, name.lower()) for name in rows["Parameter"]]
     return pd.DataFrame({"encounter_id": name[:-4], "minute": minutes, "concept": concepts, "value": rows["Value"]})
