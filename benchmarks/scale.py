@@ -76,7 +76,7 @@ def publish_unchanged(db: Path) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--stays", type=int, nargs="+", default=[5_000, 50_000], help="500000 needs 25 GiB of disk")
+    parser.add_argument("--stays", type=int, nargs="+", default=[5_000, 50_000], help="500000 needs 55 GiB of disk")
     options = parser.parse_args()
     for stays in [1_000] if options.quick else options.stays:
         with tempfile.TemporaryDirectory() as folder:
