@@ -69,7 +69,7 @@ select
     known_hour as first_known_hour,
     null::integer as superseded_hour
 from readings
-window in_turn as (partition by stay_key, measure order by occurred_at, value, fresh_hours, known_hour desc)
+window in_turn as (partition by stay_key, measure order by occurred_at asc, value asc, fresh_hours asc, known_hour desc)
 union all
 select stay_key, measure, value, charted_at, hour, hour as end_hour, known_hour, null
 from {{ ref('coded_sepsis_volumes') }}

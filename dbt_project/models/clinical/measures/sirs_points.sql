@@ -35,7 +35,9 @@ spans as (
                 else occurred_at
             end as met_at
         from scored
-        window in_turn as (partition by stay_key, measure order by occurred_at, value, held_until, known_hour desc)
+        window in_turn as (
+            partition by stay_key, measure order by occurred_at asc, value asc, held_until asc, known_hour desc
+        )
     ) as dated
 )
 
