@@ -1,14 +1,17 @@
 """The files that dbt builds from: our project, or the user's with ours as a package."""
 
+import glob
 import hashlib
 import os
 import re
 import shutil
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from sepsisdb_warehouse.errors import SepsisdbError
 from sepsisdb_warehouse.package_data import DBT_PROJECT
 from sepsisdb_warehouse.private_files import try_chown
 from sepsisdb_warehouse.settings import Settings
@@ -28,7 +31,7 @@ def project_folder(settings: Settings) -> Path:
 
 
 def declared_variables(project: Path) -> dict[str, Any]:
-    return yaml.safe_load((project / "dbt_project.yml").read_text(encoding="utf-8")).get("vars") or {}
+    return _declared(project).get("vars") or {}
 
 
 def variables(settings: Settings) -> dict[str, Any]:
@@ -41,17 +44,24 @@ def project_digest(settings: Settings) -> str:
     digest = hashlib.sha256(repr(sorted(settings.vars.items())).encode())
     for project in dict.fromkeys([DBT_PROJECT, project_folder(settings)]):
         for file in source_files(project):
-            digest.update(file.relative_to(project).as_posix().encode() + file.read_bytes())
+            digest.update(os.path.relpath(file, project).encode() + file.read_bytes())
     return digest.hexdigest()
 
 
 def source_files(project: Path) -> list[Path]:
-    """What dbt reads in a project, but for the copy of ours in a user's."""
-    not_sources = (".", *(f"{folder}/" for folder in (_PACKAGE.as_posix(), *_OUTPUTS)))
+    """What dbt reads for a project, in linked and outside folders too, but for the copy of ours in a user's."""
+    lists = [value for key, value in _declared(project).items() if key.endswith("-paths") and isinstance(value, list)]
+    outside = [folder for folder in map(str, chain(*lists)) if folder.startswith(("..", "/"))]
+    names = {
+        Path(name)
+        for folder in [".", *outside]
+        # Unlike Path.rglob, this follows links, as dbt does.
+        for name in glob.glob(f"{glob.escape(folder)}/**/*", root_dir=project, recursive=True)  # noqa: PTH207
+    }
     return [
-        file
-        for file in sorted(project.rglob("[!.]*"))
-        if file.suffix in _SOURCE_SUFFIXES and not file.relative_to(project).as_posix().startswith(not_sources)
+        project / name
+        for name in sorted(names)
+        if name.suffix in _SOURCE_SUFFIXES and not any(map(name.is_relative_to, (_PACKAGE, *_OUTPUTS)))
     ]
 
 
@@ -92,6 +102,14 @@ def install_package(settings: Settings) -> None:
     if not ref_macros.exists():
         ref_macros.parent.mkdir(exist_ok=True)
         shutil.copyfile(DBT_PROJECT / "macros" / "engine" / ref_macros.name, ref_macros)
+
+
+def _declared(project: Path) -> dict[str, Any]:
+    file = project / "dbt_project.yml"
+    try:
+        return yaml.safe_load(file.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise SepsisdbError(f"{file} is not valid YAML: {error}") from None
 
 
 def _name_own_models(project: Path, package_file: Path) -> None:
