@@ -164,6 +164,10 @@ class Census:
             *(known for group in described for known in self.measured(group).values()),
             *(group for share in shares for group in (share.part, share.whole)),
         ]
+        for deaths in self._deaths_with_few_children(described):
+            splits.append((deaths.whole, [deaths.part]))
+            printed.append(deaths.whole)
+            kept = [deaths.part, *(group for group in kept if (group != deaths.whole).any())]
         return GroupCounts(self.disclosure, self.everyone, splits, printed, kept)
 
     def totals(self, cohort: str) -> dict[int, Count]:
@@ -178,6 +182,14 @@ class Census:
         # One that no page prints tells nothing. Of two with one value, the hidden one needs the care.
         known = [one for one in counts if one.is_at_risk or not one.is_hidden]
         return {one.exact: one for one in sorted(known, key=lambda one: one.is_hidden)}
+
+    def _deaths_with_few_children(self, groups: list[Group]) -> Iterator[Share]:
+        """Adults' deaths, of all. Most studies print the first, so it is the second that gives way."""
+        is_child = self.stays["is_child"].to_numpy()
+        for group in groups:
+            died = self.flags(group)["died"].part
+            if self.has_few([died & is_child]):
+                yield Share(died & ~is_child, died)
 
     def _shares(self, group: Group) -> Iterator[Share]:
         """What Table 1 says of a group. Whom a definition cannot label is a share too, as they may be its children."""

@@ -66,7 +66,9 @@ class Count(Cell):
             return self.text if self.is_hidden else f"{self.text} (total hidden)"
         if self.text == HIDDEN:
             rest = self._rest_of(whole)
-            return f"all but <{rest.high + 1:,} of {total}" if rest and 0 < rest.high < math.inf else HIDDEN
+            if rest and 0 < rest.high < math.inf:
+                return f"all but <{rest.high + 1:,} of {total}"
+            return f"{self.text_or_span} of {total}" if self.span else HIDDEN
         if self.is_hidden or total.startswith("<") or not whole.span or not whole.exact:
             return f"{self.text} of {total}"
         shares = dict.fromkeys(percent(self.exact / max(end, self.exact, 1)) for end in reversed(whole.span))

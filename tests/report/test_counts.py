@@ -129,6 +129,19 @@ def test_the_index_counts_sepsis_among_the_stays_that_can_be_labelled_and_a_deat
     assert labelled < 320 and admissions == 399
 
 
+def test_a_childs_death_does_not_follow_from_all_deaths_and_the_adults(connection):
+    connection.execute("""
+        update core.stays set admission_key = stay_key, is_open = false,
+            is_child = turn <= 20, died = turn between 20 and 80
+        from (select stay_key as id, row_number() over (order by stay_key) as turn from core.stays) where stay_key = id
+    """)
+    reader = Reader(connection, Disclosure(11), {})
+    row = next(overview.page(reader, {}, {}).blocks()).values
+    assert row["Admissions ending in death"] == "61 to 70 of 400"
+    for_studies = reader.census["synthetic"].totals("all_stays")
+    assert (for_studies[60].is_hidden, for_studies[61].is_hidden) == (False, True)
+
+
 def test_time_in_a_unit_is_not_called_length_of_stay(connection):
     connection.execute("""
         update core.stays set hospital_admitted_at = admitted_at - interval 3 days,
