@@ -14,7 +14,7 @@ from sepsisdb_etl.erasure import deletion, tombstones
 from sepsisdb_etl.loading import ledger
 from sepsisdb_etl.loading.history import Identity, LoadHistory
 from sepsisdb_etl.sources import FORMATS
-from sepsisdb_etl.sources.contract import Part, Request, Rows
+from sepsisdb_etl.sources.contract import Part, Request, Rows, UnnamedFile
 from sepsisdb_etl.tables.archives import is_hidden
 from sepsisdb_warehouse.connections import Connection, literal
 from sepsisdb_warehouse.draft import Draft
@@ -23,6 +23,7 @@ from sepsisdb_warehouse.source_options import SourceOptions
 from sepsisdb_warehouse.tombstone_key import use_key
 
 _COUNTS = ("encounters", "events", "erased_rows", "locations", "filtered_rows")
+_REASONS: dict[type, str] = {PermissionError: "no permission to read", UnnamedFile: "fits no pattern"}
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ class Delivery:
                 # DuckDB quotes an overlong row at length, and then the query.
                 cause = "\n".join(line[:600] for line in message.split("\n\n")[0].splitlines())
                 message = f"Cannot read {part.name if part else self.request.source} as {self.format}. {cause}"
-            reason = "no permission to read" if isinstance(error, PermissionError) else f"unreadable as {self.format}"
+            reason = _REASONS.get(type(error), f"unreadable as {self.format}")
             raise BadInput(message, part.name if part else None, reason) from error
 
 

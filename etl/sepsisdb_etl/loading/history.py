@@ -74,7 +74,8 @@ class LoadHistory:
         return [
             load_id
             for load_id, settings in self._settings[identity.file, identity.checksum].items()
-            if settings != part.settings and (settings or options.files or options.read_again or part.has_editions)
+            if part.settings not in (None, settings)
+            and (settings or options.files or options.read_again or part.has_editions)
         ]
 
     def add(self, identity: Identity) -> None:

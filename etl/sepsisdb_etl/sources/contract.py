@@ -12,9 +12,14 @@ from typing import Any, Literal
 
 import duckdb
 
+from sepsisdb_warehouse.errors import SepsisdbError
 from sepsisdb_warehouse.source_options import SourceOptions
 
 _BYTES_PER_THREAD = 512 * 2**20
+
+
+class UnnamedFile(SepsisdbError):
+    """A feed's table that fits none of its source's patterns."""
 
 
 @dataclass(frozen=True)

@@ -192,9 +192,22 @@ def test_a_drop_that_fits_no_pattern_is_set_aside_until_a_pattern_leaves_it_out(
     (feed / "encounters.csv").write_text(STAYS.format("A"))
     (feed / "labs (1).csv").write_text(EVENTS)
     assert run() == ({"encounters.csv"}, {"labs (1).csv"})
+    assert rows("select reason from raw.set_aside") == [("fits no pattern",)]
 
     with (feed.parent / "sepsisdb.toml").open("a") as settings:
         settings.write("read_again = true\nfiles.'labs*'.table = 'none'\n")
     (feed / "copy.csv").write_text(STAYS.format("A"))
     assert run() == (set(), set())
     assert not reported()
+
+
+def test_a_file_that_was_loaded_by_hand_and_fits_no_pattern_is_not_read_again(feed):
+    (feed / "encounters.csv").write_text(STAYS.format("A"))
+    (feed / "labs.csv").write_text(EVENTS)
+    run()
+    sepsisdb.load("etav", feed / "labs.csv", "ward")
+    with (feed.parent / "sepsisdb.toml").open("a") as settings:
+        settings.write("read_again = true\n")
+
+    assert run() == (set(), set())
+    assert rows("select count(*) from raw.events") == [(5000,)]

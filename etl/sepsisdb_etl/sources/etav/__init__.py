@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from sepsisdb_etl.parsing.times import UnclearTimes
-from sepsisdb_etl.sources.contract import Part, Request, Rows, in_any_order, joined_as_written
+from sepsisdb_etl.sources.contract import Part, Request, Rows, UnnamedFile, in_any_order, joined_as_written
 from sepsisdb_etl.sources.etav import encounters, events, file_settings, locations, unread, wide
 from sepsisdb_etl.sources.etav.file_order import oldest_first
 from sepsisdb_etl.tables import MissingColumns, Table, is_table, open_table
@@ -66,7 +66,7 @@ def parts(request: Request) -> list[Part]:
 
 def _refuse_unnamed(name: str, connection: Connection) -> Iterator[Rows]:
     """Nobody reads a scheduled run's warnings, and a drop under a new name must not be lost."""
-    raise SepsisdbError(
+    raise UnnamedFile(
         f"{name} fits no pattern of its source. Rename it, or give it a pattern under `files` in sepsisdb.toml, "
         'with table = "none" to leave it out.'
     )
