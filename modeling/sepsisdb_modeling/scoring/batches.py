@@ -145,12 +145,8 @@ class _Run:
         return {str(target): frame for target, frame in standing.groupby("target")}
 
     def _stored(self, table: str, columns: str, stay_keys: np.ndarray) -> pd.DataFrame:
-        """The model's rows for these stays. Joining the keys, unlike listing them, spares reading the other rows."""
-        return self.connection.execute(
-            f"select {columns} from {table} semi join (select unnest(?::bigint[]) as stay_key) using (stay_key) "
-            "where model_id = ? and stay_key between ? and ?",
-            [stay_keys.tolist(), self.model.model_id, int(stay_keys[0]), int(stay_keys[-1])],
-        ).df()
+        query = f"select {columns} from {points.of_stays(table, stay_keys)} where model_id = ?"
+        return self.connection.execute(query, [self.model.model_id]).df()
 
     def _withdraw(self, target: str, earlier: pd.DataFrame, current: pd.DataFrame) -> None:
         """A point that a correction took away gets a row with no probability."""

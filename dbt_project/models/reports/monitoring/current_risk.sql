@@ -16,7 +16,7 @@ onsets as (
     {%- endfor %}
 ),
 
--- With `is_open` in the window, a query for the open stays reads no others' predictions.
+-- With `is_open` in the window, a query for the open stays ranks no others' predictions.
 newest as (
     select *
     from predictions

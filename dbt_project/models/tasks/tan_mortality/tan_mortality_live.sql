@@ -28,8 +28,8 @@ withdrawn as (
 {{ kind }}_hours as (
     select
         stay_key,
-        hour,
-        bool_or(concept is null) as is_in_stay
+        hour
+        {% if kind == 'standing' %}, bool_or(concept is null) as is_in_stay{% endif %}
         {% for concept in tan_biomarkers() %}
             {% set its = "concept = '" ~ concept ~ "'" %}
             , min(case when {{ its }} and hour < known_hour + 24 then value end) as {{ concept }}_min
