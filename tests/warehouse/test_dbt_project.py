@@ -13,14 +13,16 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "dbt" / "models").mkdir(parents=True)
     (tmp_path / "dbt" / "dbt_project.yml").write_text("name: hospital\nmodel-paths: [models, ../common]")
     (tmp_path / "team").mkdir()
-    (tmp_path / "dbt" / "models" / "linked").symlink_to(tmp_path / "team")
+    (tmp_path / "dbt" / "macros").symlink_to(tmp_path / "team")
+    for name, target in {"loop": ".", "another_loop": ".", "broken.sql": "nowhere"}.items():
+        (tmp_path / "dbt" / "models" / name).symlink_to(target)
     return tmp_path / "dbt"
 
 
 @pytest.mark.parametrize(
     ("folder", "is_read"),
     [
-        *((folder, True) for folder in ("models", "../team", "../common", "dbt_packages/theirs")),
+        *((folder, True) for folder in ("models", "models/.hidden", "../team", "../common", "dbt_packages/theirs")),
         *((folder, False) for folder in ("target", "dbt_packages/sepsisdb", ".git", "../notes")),
     ],
 )

@@ -14,6 +14,7 @@ NODES = {
 MANIFEST = SimpleNamespace(
     nodes={name: SimpleNamespace(name=name, config=SimpleNamespace(materialized="table")) for name in NODES},
     functions={},
+    files={},
     parent_map={"copy": [], "a_view": ["copy"], "total": ["a_view"], "no_negatives": ["copy"]},
 )
 
@@ -67,6 +68,20 @@ def test_a_users_model_with_a_clock_or_a_hook_is_left_to_dbt(draft, tmp_path, mo
     (tmp_path / "dbt" / "mine.sql").write_text(model)
     record(draft)
     assert replay.replay(draft, "project") is None
+
+
+@pytest.mark.parametrize(("folder", "is_repeated"), [("models", True), ("linked", False), ("../common", False)])
+def test_a_model_whose_edits_would_go_unnoticed_is_left_to_dbt(draft, tmp_path, monkeypatch, folder, is_repeated):
+    project = tmp_path / "dbt"
+    (project / "models").mkdir(parents=True)
+    (project / "dbt_project.yml").write_text("name: hospital")
+    (tmp_path / "common").mkdir()
+    (project / "linked").symlink_to(tmp_path / "common")
+    (model := project / folder / "mine.sql").write_text("select 1")
+    file = SimpleNamespace(project_name="hospital", path=SimpleNamespace(full_path=str(model)))
+    monkeypatch.setitem(MANIFEST.files, "mine", file)
+    record(draft)
+    assert (replay.replay(draft, "project") is not None) == is_repeated
 
 
 @pytest.mark.parametrize(("order", "is_repeated"), [("", True), ("order by rowid", False)])

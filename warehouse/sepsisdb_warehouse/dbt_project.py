@@ -1,6 +1,5 @@
 """The files that dbt builds from: our project, or the user's with ours as a package."""
 
-import glob
 import hashlib
 import os
 import re
@@ -18,6 +17,7 @@ from sepsisdb_warehouse.settings import Settings
 
 _PACKAGE = Path("dbt_packages", "sepsisdb")
 _OUTPUTS = ("target", "logs")
+_DEFAULT_PATHS = ("models", "macros", "seeds", "tests", "snapshots", "analyses", "functions")
 # dbt refuses a ref() to a disabled model.
 _DISABLED = re.compile(rb"enabled\s*=\s*[Ff]alse")
 _SOURCE_SUFFIXES = {".sql", ".yml", ".yaml", ".csv", ".md", ".py"}
@@ -49,20 +49,16 @@ def project_digest(settings: Settings) -> str:
 
 
 def source_files(project: Path) -> list[Path]:
-    """What dbt reads for a project, in linked and outside folders too, but for the copy of ours in a user's."""
-    lists = [value for key, value in _declared(project).items() if key.endswith("-paths") and isinstance(value, list)]
-    outside = [folder for folder in map(str, chain(*lists)) if folder.startswith(("..", "/"))]
-    names = {
-        Path(name)
-        for folder in [".", *outside]
-        # Unlike Path.rglob, this follows links, as dbt does.
-        for name in glob.glob(f"{glob.escape(folder)}/**/*", root_dir=project, recursive=True)  # noqa: PTH207
-    }
-    return [
-        project / name
-        for name in sorted(names)
-        if name.suffix in _SOURCE_SUFFIXES and not any(map(name.is_relative_to, (_PACKAGE, *_OUTPUTS)))
-    ]
+    """What dbt reads for a project, but for the copy of ours in a user's.
+
+    A folder that dbt is pointed to can be a link, or lie outside. Like dbt, this follows no link below such a folder.
+    """
+    declared = _declared(project)
+    lists = [value for key, value in declared.items() if key.endswith("-paths") and isinstance(value, list)]
+    packages = project / str(declared.get("packages-install-path", _PACKAGE.parent))
+    folders = {*(project / str(name) for name in chain(_DEFAULT_PATHS, *lists)), *packages.glob("*")}
+    files = {*project.glob("[!.]*"), *(file for folder in folders - {project / _PACKAGE} for file in folder.rglob("*"))}
+    return sorted(file for file in files if file.suffix in _SOURCE_SUFFIXES and file.name[0] != "." and file.is_file())
 
 
 def parse_cache(settings: Settings, database: str) -> Path | None:

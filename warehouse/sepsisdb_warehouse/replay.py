@@ -34,6 +34,7 @@ _UNREPEATABLE = re.compile(
     rb"env_var|run_started_at|py_current_timestring|invocation_|thread_id|modules\s*[.\[]|\|\s*random"
     rb"|(pre|post)[-_]hook|on-run-"
 )
+_INSTALLED_PROJECTS = {"sepsisdb", "dbt", "dbt_duckdb"}
 _ONLY_SQL = {"view", "table", "per_stay", "ephemeral", "function", "seed", "test"}
 
 
@@ -100,7 +101,7 @@ def store(draft: Draft, project: str, manifest: Any, recording: Recording) -> No
     with draft.connect() as connection:
         if not (recording.is_repeatable and was_small_build(connection)):
             return
-    if not _is_only_sql(draft.settings, manifest):
+    if not (_is_only_sql(draft.settings, manifest) and _shows_every_edit(draft.settings, manifest)):
         return
     nodes, ancestors = {**manifest.nodes, **manifest.functions}, _ancestors(manifest)
     steps: list[_Step] = []
@@ -174,6 +175,14 @@ def _is_only_sql(settings: Settings, manifest: Any) -> bool:
         node.config.materialized in _ONLY_SQL and getattr(node, "language", "sql") == "sql"
         for node in manifest.nodes.values()
     )
+
+
+def _shows_every_edit(settings: Settings, manifest: Any) -> bool:
+    """Whether the project's digest covers all that dbt read. It misses a folder that is named with Jinja."""
+    read = {
+        Path(file.path.full_path) for file in manifest.files.values() if file.project_name not in _INSTALLED_PROJECTS
+    }
+    return read <= set(source_files(project_folder(settings)))
 
 
 def _ancestors(manifest: Any) -> Callable[[str], set[str]]:
