@@ -164,7 +164,7 @@ class Census:
             *(known for group in described for known in self.measured(group).values()),
             *(group for share in shares for group in (share.part, share.whole)),
         ]
-        for deaths in self._deaths_with_few_children(described):
+        for deaths in self._deaths_of_most_ages(described):
             splits.append((deaths.whole, [deaths.part]))
             printed.append(deaths.whole)
             kept = [deaths.part, *(group for group in kept if (group != deaths.whole).any())]
@@ -183,13 +183,13 @@ class Census:
         known = [one for one in counts if one.is_at_risk or not one.is_hidden]
         return {one.exact: one for one in sorted(known, key=lambda one: one.is_hidden)}
 
-    def _deaths_with_few_children(self, groups: list[Group]) -> Iterator[Share]:
-        """Adults' deaths, of all. Most studies print the first, so it is the second that gives way."""
+    def _deaths_of_most_ages(self, groups: list[Group]) -> Iterator[Share]:
+        """Adults' deaths of all, where few children died, or the reverse. Studies print the part, so the whole goes."""
         is_child = self.stays["is_child"].to_numpy()
-        for group in groups:
-            died = self.flags(group)["died"].part
-            if self.has_few([died & is_child]):
-                yield Share(died & ~is_child, died)
+        for died in [self.deaths.part, *(self.flags(group)["died"].part for group in groups)]:
+            for ages in (is_child, ~is_child):
+                if (died & ages).any() and self.has_few([died & ~ages]):
+                    yield Share(died & ages, died)
 
     def _shares(self, group: Group) -> Iterator[Share]:
         """What Table 1 says of a group. Whom a definition cannot label is a share too, as they may be its children."""

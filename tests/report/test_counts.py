@@ -129,10 +129,11 @@ def test_the_index_counts_sepsis_among_the_stays_that_can_be_labelled_and_a_deat
     assert labelled < 320 and admissions == 399
 
 
-def test_a_childs_death_does_not_follow_from_all_deaths_and_the_adults(connection):
-    connection.execute("""
+@pytest.mark.parametrize("children", ["turn <= 20", "turn > 20"])
+def test_one_death_does_not_follow_from_all_deaths_and_those_of_the_other_ages(connection, children):
+    connection.execute(f"""
         update core.stays set admission_key = stay_key, is_open = false,
-            is_child = turn <= 20, died = turn between 20 and 80
+            is_child = {children}, died = turn between 20 and 80
         from (select stay_key as id, row_number() over (order by stay_key) as turn from core.stays) where stay_key = id
     """)
     reader = Reader(connection, Disclosure(11), {})
