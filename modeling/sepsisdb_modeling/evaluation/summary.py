@@ -183,7 +183,7 @@ def _cell(metric: str, row: Row) -> str:
         return _counts(row)
     if metric == "auroc" and interval(row):
         return f"{number(row['value'])} ({interval(row)})"
-    return number(row["value"], None if metric.startswith(("auroc", "mean")) else 1)
+    return number(row["value"], None if metric.startswith(("auroc", "mean", "utility")) else 1)
 
 
 def _are_apart(one: Row, other: Row) -> bool:
