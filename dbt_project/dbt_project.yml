@@ -36,7 +36,7 @@ vars:
   # Suspected infection: an antibiotic this many hours after a culture, or a culture after an antibiotic (Seymour 2016).
   antibiotic_within_hours: 72
   culture_within_hours: 24
-  # The cultures that count: `diagnostic` (all but screening swabs), `blood`, `all`, or `none` for antibiotics alone.
+  # The cultures that count: `diagnostic` (no screens or serology), `blood`, `all`, or `none` for antibiotics alone.
   infection_specimens: diagnostic
   # The antibiotics that count: `systemic`, or `parenteral` to leave out those given by mouth or tube.
   antibiotic_routes: systemic

@@ -70,6 +70,7 @@ CULTURES = {
     ("culture", "Blood (Toxo)"): "screen",
     ("CMV IgG antibody", "Blood"): "screen",
     ("Culture with direct fluorescent antibody", "Sputum"): "other",
+    ("Culture with serological typing", "Stool"): "other",
     ("Legionella antigen", "Urine"): "other",
     ("culture", "Urine"): "other",
     ("Urine screen with reflex culture", "Urine"): "other",

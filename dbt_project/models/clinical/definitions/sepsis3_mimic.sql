@@ -1,6 +1,6 @@
 -- Sepsis-3 as MIT-LCP's mimic-code reads it, for comparison with the literature: in the window of a suspected infection
 -- (sepsis_hours_before = 48, sepsis_hours_after = 24), SOFA is at least sepsis_sofa_points = 2. The baseline is 0, so
--- chronic dysfunction counts. So does a screening swab, and a dose before admission does not.
+-- chronic dysfunction counts. So do screening swabs and serology, and a dose before admission does not.
 -- A dose answers only the earliest culture in reach.
 -- The window is in whole hours, and onset is in the first of them from admission that has such a SOFA: at the deciding
 -- measurement, or at the hour's start if that was earlier.

@@ -2,7 +2,7 @@
 -- Each culture taken. A screen looks for carriage, or for antibodies, in a patient who need not be ill, and so is no
 -- sign of suspected infection. It is told by its specimen, or by the name of the test, since a screen of stool or
 -- throat has the specimen of a diagnostic culture. `specimen` is null for an unknown word.
-{% set serology = 'serolog[a-z]*|antibod[a-z]*|ig[agm]|immunology|blood (cmv ab|ebv|lyme|toxo)' %}
+{% set serology = 'serolog[a-z]*|antibod[a-z]*|ig[agm]|immunology|rpr|monospot|blood (cmv ab|ebv|lyme|toxo)' %}
 {% set organisms = 'mrsa|mssa|vre|cre|cpe|cpo|cro|crab|esbl|mdro|mrgn|'
     ~ 'auris|aureus|gbs|group b strep[a-z]*|carbapenem[a-z]*|resistant' %}
 {% set surveillance = 'surveillance|coloni[sz]ation|carriage|carrier|infection control|'
@@ -31,8 +31,8 @@ judged as (
         case
             when is_blood then false
             when {{ says('words', surveillance) }} then true
-            -- A fluorescent antibody is a stain for the organism itself.
-            when {{ says('words', serology) }} and not {{ says('words', 'fluorescent') }} then true
+            -- Antibodies also serve to stain or to type the organism itself.
+            when {{ says('words', serology) }} and not {{ says('words', '[a-z]*fluorescen[a-z]*|typing') }} then true
             when {{ says('words', organisms) }} and {{ says('words', 'screen[a-z]*') }} then true
             when {{ says('words', infected_sites) }} then false
             when specimen = 'screen' or {{ says('test_words', organisms) }} then true

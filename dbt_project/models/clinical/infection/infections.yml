@@ -4,7 +4,7 @@ models:
   - name: suspected_infections
     description: >
       Episodes of suspected infection: a culture and then a systemic antibiotic within 72 h, or the
-      antibiotic and then a culture within 24 h. A screening swab is no culture.
+      antibiotic and then a culture within 24 h. A screening swab, or serology, is no culture.
     config: {contract: {enforced: true}}
     columns:
       - {name: stay_key, data_type: bigint}

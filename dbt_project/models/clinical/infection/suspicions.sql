@@ -6,7 +6,7 @@
 -- A dose answers the earliest culture in reach, and also the last one up to the dose. So a patient who is cultured and
 -- treated again two days later is suspected again. An event with only a date pairs if any moment of that day would,
 -- and on the same day a culture with a time goes before it.
--- A screening swab is no culture (infection_specimens = diagnostic), and one dose is enough
+-- A screening swab, or serology, is no culture (infection_specimens = diagnostic), and one dose is enough
 -- (antibiotic_course_hours = 0), by any systemic route (antibiotic_routes = systemic).
 {% set specimens = choice('infection_specimens', {
     'diagnostic': 'not is_screen', 'blood': 'is_blood', 'all': 'true', 'none': 'false',
