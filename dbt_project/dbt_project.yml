@@ -145,12 +145,13 @@ models:
           - "{{ sepsisdb.store_table_state() }}"
           - {sql: "{{ sepsisdb.keep_changed_events() }}", transaction: false}
       source_clocks: {+post-hook: "{{ sepsisdb.store_table_state() }}"}
-      # For tables that are wide, or have many rows for each event.
-      events: {events: *by_stay, facts: *by_stay, other_events: &small_chunks {+meta: {chunk_scale: 0.5}}}
+      # Judging an event that is not routine takes some 2 kB, and a third of a hospital's can be such.
+      events: {events: *by_stay, facts: *by_stay, other_events: {+meta: {chunk_scale: 0.2}}}
     core:
       +schema: core
       +materialized: per_stay
-      hourly: *small_chunks
+      # For tables that are wide, or have many rows for each event.
+      hourly: &small_chunks {+meta: {chunk_scale: 0.5}}
       # No model computes anything from these columns, so a change to them rebuilds nothing.
       concepts: {+meta: {prose_columns: [description]}}
     clinical:
