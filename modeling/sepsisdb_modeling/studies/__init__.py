@@ -96,7 +96,7 @@ def with_estimator(study: Study) -> Study:
         return study
     from sepsisdb_modeling.estimators.boosted_trees import BoostedTrees  # Listing the studies does not wait for it.
 
-    return replace(study, estimator=BoostedTrees(recipes=[_RECIPE], max_rounds=400, shap=False))
+    return replace(study, estimator=BoostedTrees(recipes=[_RECIPE], max_rounds=400, most_rows=64_000, shap=False))
 
 
 def require_choice(option: str, value: str, choices: Collection[str]) -> None:
