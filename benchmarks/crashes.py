@@ -38,11 +38,14 @@ class Job:
         (folder / "sepsisdb.toml").write_text("[sources.synthetic]\npath = 'feed'")
         self.reset()
         self.before = self.state()
+        self.finish()
+        self.after = self.state()
+        assert self.after != self.before
+        # The first run is the slowest. Kills that were timed by it would mostly come after a later one had ended.
+        self.reset()
         start = time.perf_counter()
         self.finish()
         self.seconds = time.perf_counter() - start
-        self.after = self.state()
-        assert self.after != self.before
 
     def reset(self) -> None:
         """The write leaves a spare, if the warehouse is large enough."""
@@ -71,8 +74,8 @@ class Job:
         process = self.start()
         time.sleep(share * self.seconds)
         process.kill()
-        process.wait()
-        return self.outcome()
+        has_ended, outcome = process.wait() == 0, self.outcome()
+        return "ended before the kill" if has_ended else outcome
 
     def starve(self, share: float) -> str:
         """Let no file grow past a size near the warehouse's, so that copying, loading or building fails."""
